@@ -27,12 +27,12 @@ endforeach()
 
 # The program has these compiled in. The copies are for reading, and to start one's own from.
 install(DIRECTORY testcases harness/fabric/topologies DESTINATION ${data})
-install(DIRECTORY dut-adapters/shell/profiles DESTINATION ${data} OPTIONAL)
+install(DIRECTORY dut-adapters/shell/profiles DESTINATION ${data})
 file(GLOB specification_data CONFIGURE_DEPENDS spec/*.yaml)
 install(FILES ${specification_data} DESTINATION ${data}/spec)
 
 foreach(part exec provider)
-  install(DIRECTORY dut-adapters/${part}/example/ DESTINATION ${data}/examples/${part} USE_SOURCE_PERMISSIONS OPTIONAL
+  install(DIRECTORY dut-adapters/${part}/example/ DESTINATION ${data}/examples/${part} USE_SOURCE_PERMISSIONS
           PATTERN __pycache__ EXCLUDE)
 endforeach()
 
@@ -41,7 +41,11 @@ install(DIRECTORY docs DESTINATION ${documents})
 # These libraries are compiled into the program, so their notices go with it.
 foreach(package libcli11-dev libfmt-dev libkainjow-mustache-dev nlohmann-json3-dev pybind11-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} DESTINATION ${documents}/notices RENAME ${package} OPTIONAL)
+  if(EXISTS ${notice})
+    install(FILES ${notice} DESTINATION ${documents}/notices RENAME ${package})
+  else()
+    message(WARNING "There is no ${notice}, so add that notice yourself before you pass an installed mrcheck on")
+  endif()
 endforeach()
 
 set(python ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})

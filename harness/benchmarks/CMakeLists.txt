@@ -1,3 +1,7 @@
 find_package(benchmark REQUIRED)
 add_executable(fabric_benchmark fabric_benchmark.cpp)
 target_link_libraries(fabric_benchmark PRIVATE mrcheck_harness benchmark::benchmark_main)
+
+# The manual names it, so a short one of its benchmarks has to keep working.
+add_test(NAME system.fabric_benchmark COMMAND fabric_benchmark --benchmark_filter=endpoints_and_monitors/500)
+set_tests_properties(system.fabric_benchmark PROPERTIES LABELS system FAIL_REGULAR_EXPRESSION "ERROR|Failed to match")

@@ -107,12 +107,5 @@ TEST_F(Generate, SendingNeedsARateAndOneDestination) {
   EXPECT_THAT(mrcheck({"generate", description, "--interface", "no such thing"}).errors, HasSubstr("needs a rate"));
 }
 
-TEST_F(Generate, TheExampleInTheDocsIsLegal) {
-  const std::string page = contents_of("docs/generate.md");
-  const std::size_t start = page.find("```yml\n") + 7;
-  const std::string capture = generate(page.substr(start, page.find("```", start) - start));
-  EXPECT_EQ(mrcheck({"analyze", capture, "--at", "responder", "--out", path("out")}).status, 0);
-}
-
 }  // namespace
 }  // namespace mrcheck::kit

@@ -77,10 +77,5 @@ class FolderTest(unittest.TestCase):
         blocks = (DOCS / page).read_text(encoding="utf-8").split("```")[1::2]
         return next(block.split("\n", 1)[1] for block in blocks if word in block)
 
-    def shell(self, status: int, script: str, *selection: str) -> str:
-        """Its `mrcheck run` gets the selection, to be quick."""
-        extra = " ".join(f"'{word}'" for word in selection)
-        self.write("bin/mrcheck", f'#!/bin/sh\n[ "$1" = run ] && set -- "$@" {extra}\nexec "{PROGRAM}" "$@"\n')
-        (self.here / "bin/mrcheck").chmod(0o755)
-        return self.call(status, "env", f"PATH={self.here}/bin:{os.environ['PATH']}", f"HOME={self.here}",
-                         "bash", "-ec", script)
+    def shell(self, status: int, script: str) -> str:
+        return self.call(status, "env", f"PATH={Path(PROGRAM).parent}:{os.environ['PATH']}", "bash", "-ec", script)

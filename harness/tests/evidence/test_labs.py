@@ -54,15 +54,6 @@ class Shards(FolderTest):
         self.assertTrue(self.contents("out", "captures", "evidence") == self.contents("whole", "captures", "evidence"))
         self.mrcheck(0, "verify", "out")
 
-    def test_the_documented_commands_work(self) -> None:
-        for bed in (1, 2, 3):
-            self.device(f"bed{bed}.yaml")
-        self.mrcheck(0, "run", "--dut", "bed1.yaml", *FEW, "--out", "whole")
-        self.shell(0, self.documented("labs.md", "parallel "), *FEW)
-        self.assertEqual(self.substance("campaign"), self.substance("whole"))
-        self.write("shard.sh", self.documented("labs.md", "#SBATCH"))
-        self.assertIn("finished earlier", self.shell(0, "SLURM_ARRAY_TASK_ID=2 bash shard.sh", *FEW))
-
     def test_a_missing_shard_gives_no_pass_and_can_be_made_up_for(self) -> None:
         self.assertIn("were finished", self.mrcheck(3, "merge", self.shard("1/2"), "--out", "out"))
         self.mrcheck(0, "verify", "out")

@@ -189,7 +189,7 @@ class Signed(FolderTest):
         self.mrcheck(0, "verify", "mrcheck-result", "--key", "vendor.pub")
         self.assertIn("not a plain path", self.mrcheck(2, "verify", "mrcheck-out.zip"))
         self.mrcheck(2, "verify", "vendor.pub")
-        self.assertIn("holds no result", self.mrcheck(2, "verify", "bin"))
+        self.assertIn("holds no result", self.mrcheck(2, "verify", "."))
 
 
 class Analysed(FolderTest):

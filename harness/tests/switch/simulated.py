@@ -66,11 +66,6 @@ class Reference(ProgramTest):
     def test_a_switch_that_does_not_decapsulate_can_be_complete(self) -> None:
         self.assertTrue(self.result("run", "--dut", "reference-switch:ecmp-and-ecn-only", "--certify")["complete"])
 
-    def test_the_documented_test_passes(self) -> None:
-        page = Path("docs/switches.md").read_text(encoding="utf-8")
-        example = self.write("example.yaml", page[page.index("purpose: "):].split("```")[0])
-        self.mrcheck("run", "--dut", "reference-switch", "--tests", example, "--strict")
-
     def test_a_missing_error_is_no_failure_of_mrc(self) -> None:
         result = self.result("run", "--dut", "reference-switch:no-time-exceeded", status=1)
         self.assertEqual((broken(result), standards(result)), ({"ICMP-01": "fail"}, ["pass", "fail"]))

@@ -1,0 +1,55 @@
+"""The commands of the manual that test_commands.py does not run just as they are written."""
+
+import re
+
+from pages import Command
+
+# Those that another step of CI runs: the file of that step, and the words in it that do so.
+RUN_ELSEWHERE = {
+    "scripts/demo": (".ci/installed", "\n  scripts/demo\n"),
+    "scripts/test": (".ci/run", "\nscripts/test"),
+    "scripts/build-guest": ("scripts/test", "\nscripts/build-guest"),
+    "cmake --build build": (".ci/installed", "cmake --build build"),
+    r"cmake --install build --prefix \S+": (".ci/installed", "cmake --install build --prefix"),
+    r"cpack --config build/CPackConfig.cmake -B \S+": (".ci/installed", "cpack --config build/CPackConfig.cmake -B"),
+    r"sudo apt-get install \S+\.deb": (".ci/installed", "apt-get install"),
+    r"cmake -S \. -B vendor .*": (".ci/installed", "cmake -S . -B vendor"),
+    "cmake --build vendor --target mrcheck-agent": (".ci/installed", "cmake --build vendor --target mrcheck-agent"),
+    ".* pytest harness/tests/manual .*": (".ci/installed", " harness/tests/manual;"),
+    "mrcheck run --certify": (".ci/installed", "mrcheck run --certify"),
+    "mrcheck run --dut linux-switch": ("harness/tests/switch/linux.py", '"run", "--dut", "linux-switch"'),
+    r"MRCHECK_ROUNDS=\d+ build/harness_tests .*": ("harness/tests/soundness_test.cpp", '"MRCHECK_ROUNDS"'),
+    "build/fabric_benchmark": ("harness/benchmarks/CMakeLists.txt", "COMMAND fabric_benchmark"),
+}
+
+ONE_TEST = " --select reordering/follow-up-sack"
+
+# Those that would take long: a part of the command, and what takes its place.
+SHORTENED = {
+    r"run --dut reference:\S*bitmap-shifted$": r"\g<0> --select reordering/asymmetric-bitmap",
+    r"run --dut reference-veth$": r"\g<0>" + ONE_TEST,
+    r"(run --dut (reference-veth|nic-claims.yaml)) --select 'reordering/\*'": r"\1" + ONE_TEST,
+    r"(run --dut nic-claims.yaml) --certify": r"\1" + ONE_TEST,
+    r"run .*--(shard|waivers) \S+": r"\g<0> --select 'reordering/*'",
+    r"--select 'fabric/\*'": "--select fabric/latency",
+    r"selftest$": r"\g<0> --select ack-passes-hole",
+    r"list costs$": r"\g<0> --select 'sacks/*'",
+    r"--time \d+s": "--time 1s",
+    r"--count 10000": "--count 100",
+    r"report --plan --pdf": r"\g<0> --select 'sacks/*'",
+    # So few packets miss targets, and it then exits 1. Its last row shows that it got to the end. tcpdump refuses the
+    # root of a user namespace.
+    r"^scripts/bench.*": 'grep "100,000 connections" <(unshare --map-user=1000 --map-group=1000 '
+                         'scripts/bench --program "$PROGRAM" --packets 8000 --rounds 1)',
+}
+
+
+def is_run_elsewhere(command: Command) -> bool:
+    return any(re.fullmatch(pattern, command.words) for pattern in RUN_ELSEWHERE)
+
+
+def shortened(command: Command) -> str:
+    words = command.words
+    for part, replacement in SHORTENED.items():
+        words = re.sub(part, replacement, words)
+    return words

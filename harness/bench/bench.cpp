@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dut-adapters/reference/reference.h"
+#include "spec/model/fault.h"
 #include "traffic/ports/interrupt.h"
 
 namespace mrcheck {
@@ -166,11 +167,7 @@ void Bench::guard_timing() {
 
 void Bench::guard_evidence() {
   const std::uint64_t frames = cable_.log().total();
-  if (!first_finding_frame_ && std::ranges::any_of(judge_.ledger().findings(), [](const Finding& finding) {
-        return info(finding.requirement).level != Level::kMay;
-      })) {
-    first_finding_frame_ = frames;
-  }
+  if (!first_finding_frame_ && std::ranges::any_of(judge_.ledger().findings(), is_fault)) first_finding_frame_ = frames;
   // Going on would push the offending frame out of the capture.
   if (first_finding_frame_ && frames > FrameLog::kMostFrames &&
       frames - *first_finding_frame_ > FrameLog::kMostFrames / 2) {

@@ -9,12 +9,11 @@
 #include "harness/live/rehearsal.h"
 #include "harness/run/conclusion.h"
 #include "reports/wording.h"
+#include "spec/model/fault.h"
 #include "traffic/ports/wall_clock.h"
 
 namespace mrcheck {
 namespace {
-
-bool is_fault(const Finding& finding) { return info(finding.requirement).level != Level::kMay; }
 
 std::string describe_lapse(const CaseOutcome& outcome) {
   std::vector<std::string_view> discounted;

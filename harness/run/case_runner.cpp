@@ -12,6 +12,7 @@
 #include "harness/run/verdicts.h"
 #include "harness/switch/switch_run.h"
 #include "reports/wording.h"
+#include "spec/model/fault.h"
 #include "traffic/ports/interrupt.h"
 
 namespace mrcheck {
@@ -30,10 +31,7 @@ std::optional<std::string> why_not_applicable(const TestCase& test, const Claims
   return any_applies ? std::nullopt : unclaimed(info(test.requirements.front()).needs, claims);
 }
 
-std::size_t count_faults(const Ledger& ledger) {
-  return std::ranges::count_if(ledger.findings(),
-                               [](const Finding& finding) { return info(finding.requirement).level != Level::kMay; });
-}
+std::size_t count_faults(const Ledger& ledger) { return std::ranges::count_if(ledger.findings(), is_fault); }
 
 // Gives why the case stopped early, if it did. `place` becomes the step at which things first went wrong.
 std::optional<StopCase> play(Bench& bench, const TestCase& test, std::string& place) {

@@ -1,6 +1,8 @@
 // Round trips that show whether each kind of frame gets through. They ask only for an answer, not for a right one.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "harness/detect/experiment.h"
 #include "harness/doctor/checkup.h"
 
@@ -18,6 +20,8 @@ struct Trip {
   bool came_back = false;
   // Why it could not be tried, if that is so.
   std::string obstacle;
+  // The obstacle is not just a want of claims or of the adapter.
+  bool broke_off = false;
 };
 
 Trip try_trip(const DeviceFile& device, const std::string& text, const FrameTest& is_answer) {
@@ -27,7 +31,8 @@ Trip try_trip(const DeviceFile& device, const std::string& text, const FrameTest
     came_back = has_sent(bench, is_answer);
   });
   if (came_back) return {*came_back};
-  return {false, outcome.result.reason.empty() ? "the device does not claim what it takes" : outcome.result.reason};
+  return {false, outcome.result.reason.empty() ? "the device does not claim what it takes" : outcome.result.reason,
+          !was_skipped(outcome.result.verdict)};
 }
 
 bool any_frame(const FrameView&, const FrameFacts&) { return true; }
@@ -76,6 +81,19 @@ void examine_swallowing(const DeviceFile& device, const Tell& tell) {
   tell({kNotChecked, "RoCE frames", "nothing came back on any UDP port", kPlainCard});
 }
 
+// Small frames are known to work by now. A device whose own MTU is low refuses the QP.
+void examine_full_frames(const DeviceFile& device, const Tell& tell) {
+  const auto examine = [&](Trip trip, const char* subject, std::string trouble) {
+    if (trip.broke_off) trouble = "with a PMTU of 4096, " + std::exchange(trip.obstacle, {});
+    report(trip, subject, trouble, "Raise the MTU to 9000 on the device and on any switch in between.", tell);
+  };
+  examine(try_trip(device, "dut: responder, setup: {pmtu: 4096}, steps: [write: {}]", any_frame), "full frame out",
+          "a write of 4096 bytes draws no answer");
+  examine(try_trip(device, "dut: requester, setup: {pmtu: 4096}, steps: [post: {write: 4KiB}]",
+                   [](const FrameView&, const FrameFacts& facts) { return facts.kind == FrameKind::kData; }),
+          "full frame back", "the device's write of 4096 bytes does not come");
+}
+
 }  // namespace
 
 bool examine_wire(const DeviceFile& device, std::size_t planes, const Tell& tell) {
@@ -86,12 +104,7 @@ bool examine_wire(const DeviceFile& device, std::size_t planes, const Tell& tell
   examine_swallowing(device, tell);
   if (!first_works) return false;
 
-  const char* raise_mtu = "Raise the MTU to 9000 on the device and on any switch in between.";
-  report(try_trip(device, "dut: responder, setup: {pmtu: 4096}, steps: [write: {}]", any_frame), "full frame out",
-         "a write of 4096 bytes draws no answer", raise_mtu, tell);
-  report(try_trip(device, "dut: requester, setup: {pmtu: 4096}, steps: [post: {write: 4KiB}]",
-                  [](const FrameView&, const FrameFacts& facts) { return facts.kind == FrameKind::kData; }),
-         "full frame back", "the device's write of 4096 bytes does not come", raise_mtu, tell);
+  examine_full_frames(device, tell);
   const char* let_through =
       "If the device is known to answer these, a card or switch on the way drops them. Turn off receive filters and "
       "checksum offloads (ethtool -K INTERFACE rx off tx off ntuple off), or cable the tester directly.";

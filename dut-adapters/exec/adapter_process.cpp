@@ -133,4 +133,10 @@ void AdapterProcess::end() noexcept {
   }
 }
 
+void add_new_notes(RigFacts& facts, const RigFacts& told) {
+  for (const auto& note : told.notes) {
+    if (std::ranges::count(facts.notes, note) == 0) facts.notes.push_back(note);
+  }
+}
+
 }  // namespace mrcheck::exec

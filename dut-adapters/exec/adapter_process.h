@@ -41,4 +41,7 @@ class AdapterProcess {
   std::string last_fault_;
 };
 
+// Adds what another copy of the adapter has noted.
+void add_new_notes(RigFacts& facts, const RigFacts& told);
+
 }  // namespace mrcheck::exec

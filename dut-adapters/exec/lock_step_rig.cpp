@@ -1,7 +1,5 @@
 #include "dut-adapters/exec/lock_step_rig.h"
 
-#include <algorithm>
-
 #include "dut-adapters/exec/lock_step_device.h"
 
 namespace mrcheck::exec {
@@ -24,9 +22,7 @@ void LockStepRig::give_back(AdapterProcess* process) {
   if (process->has_greeted()) {
     const RigFacts told = process->facts();
     if (!facts_) facts_ = told;
-    for (const auto& note : told.notes) {
-      if (std::ranges::count(facts_->notes, note) == 0) facts_->notes.push_back(note);
-    }
+    add_new_notes(*facts_, told);
   }
   idle_.push_back(process);
   returned_.notify_one();

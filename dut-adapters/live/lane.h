@@ -14,6 +14,7 @@ class Lane {
   explicit Lane(const Settings& settings) : settings_(settings), process_(settings.adapter) {}
   void begin_closing();
 
+  bool has_greeted() const { return process_.has_greeted(); }
   RigFacts facts();
   LivePorts& ports();
   Device open(RealClock& clock, std::uint64_t seed, const Tolerances& tolerances);

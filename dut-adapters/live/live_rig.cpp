@@ -23,7 +23,14 @@ LiveRig::Lease LiveRig::lease() {
           }};
 }
 
-RigFacts LiveRig::facts() { return lease()->facts(); }
+RigFacts LiveRig::facts() {
+  RigFacts all = lease()->facts();
+  const std::lock_guard lock(mutex_);
+  for (Lane* lane : free_) {
+    if (lane->has_greeted()) exec::add_new_notes(all, lane->facts());
+  }
+  return all;
+}
 
 Device LiveRig::open(Clock& clock, std::uint64_t seed) {
   const Lease lane = lease();

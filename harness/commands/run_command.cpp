@@ -7,6 +7,7 @@
 #include "harness/evidence/stored_campaign.h"
 #include "harness/exec/budget.h"
 #include "harness/exec/identity.h"
+#include "harness/live/plain_write.h"
 #include "harness/run/verdicts.h"
 #include "harness/run/waivers.h"
 #include "harness/switch/switch_run.h"
@@ -49,6 +50,15 @@ class Commentary {
   std::array<std::size_t, kVerdictsWorstFirst.size()> shown_{};
   std::size_t hidden_ = 0;
 };
+
+// Gives warnings. In real time, the preflight has found a silent device out.
+std::vector<std::string> prepare_endpoint(DeviceFile& device) {
+  std::vector<std::string> warnings = preflight(device);
+  if (device.is_built_in || device.rig->is_real_time()) return warnings;
+  if (const std::string cause = bar_if_silent(device); !cause.empty())
+    warnings.push_back("no test could be run: " + cause);
+  return warnings;
+}
 
 // `finished` has an entry for each of the plan's cases.
 Result carry_out(const CampaignPlan& plan, const std::vector<const TestCase*>& cases, const std::vector<bool>& finished,
@@ -95,6 +105,7 @@ Result carry_out(const CampaignPlan& plan, const std::vector<const TestCase*>& c
   }
   take_up_before(cases.size());
   commentary.finish();
+  if (!device.switch_lab) campaign.note(notes_so_far(device));
   return campaign.finish();
 }
 
@@ -123,7 +134,7 @@ int run(const RunCommand& command, const Suite& suite, bool built_in, const std:
 
   begun.suite = describe(suite, device.kind(), built_in);
   const bool is_whole_suite = built_in && cases.size() == begun.suite->cases && left_out.empty();
-  if (!device.switch_lab) begun.warnings = preflight(device);
+  if (!device.switch_lab) begun.warnings = prepare_endpoint(device);
   CampaignPlan plan =
       plan_campaign(std::move(begun), suite, device, settings, {is_whole_suite, command.certify, again});
   add_adapter_facts(plan.begun, device);

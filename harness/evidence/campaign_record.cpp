@@ -180,14 +180,19 @@ std::optional<std::string> why_not_alike(const CampaignRecord& record, const Cam
   return std::nullopt;
 }
 
+void add_to_setup(Pairs& setup, const Pairs& more) {
+  for (const auto& row : more) {
+    if (std::ranges::count(setup, row) > 0) continue;
+    const auto found = std::ranges::find(setup, row.first, &Pairs::value_type::first);
+    add_variant(found != setup.end() ? found->second : setup.emplace_back(row.first, "").second, row.second);
+  }
+}
+
 void absorb(CampaignPlan& plan, const CampaignPlan& other) {
   Result& begun = plan.begun;
   begun.started = std::min(begun.started, other.begun.started);
   add_variant(begun.device->serial, other.begun.device->serial);
-  for (const auto& [name, value] : other.begun.setup) {
-    const auto found = std::ranges::find(begun.setup, name, &Pairs::value_type::first);
-    add_variant(found != begun.setup.end() ? found->second : begun.setup.emplace_back(name, "").second, value);
-  }
+  add_to_setup(begun.setup, other.begun.setup);
   for (const std::string& warning : other.begun.warnings) {
     if (std::ranges::count(begun.warnings, warning) == 0) begun.warnings.push_back(warning);
   }

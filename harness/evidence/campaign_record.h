@@ -23,6 +23,8 @@ CampaignRecord read_campaign(const StoredFolder& folder);
 
 // Why outcomes of the two cannot be added up, as "another firmware ('2.1', not '2.0')". Test beds may differ.
 std::optional<std::string> why_not_alike(const CampaignRecord& record, const CampaignRecord& other);
+// A name that the set-up has already gets a second value.
+void add_to_setup(Pairs& setup, const Pairs& more);
 // Takes in what the other says of its test bed and its start.
 void absorb(CampaignPlan& plan, const CampaignPlan& other);
 

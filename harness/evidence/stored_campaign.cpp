@@ -34,6 +34,14 @@ const TestResult& StoredCampaign::take_up(std::size_t place) {
   return row;
 }
 
+void StoredCampaign::note(const Pairs& notes) {
+  Pairs setup = campaign_.plan().begun.setup;
+  add_to_setup(setup, notes);
+  if (setup == campaign_.plan().begun.setup) return;
+  campaign_.replace_setup(setup);
+  folder_.write(kCampaignFile, render_campaign({campaign_.plan()}));
+}
+
 void StoredCampaign::try_checkpoint() {
   try {
     checkpoint();

@@ -16,6 +16,8 @@ class StoredCampaign {
   const TestResult& add(std::size_t place, CaseOutcome outcome);
   // For one whose files are in the folder already.
   const TestResult& take_up(std::size_t place);
+  // For what an adapter tells only as it goes, such as the hooks that ran.
+  void note(const Pairs& notes);
   // Brings result.json up to date, if the disk allows.
   void try_checkpoint();
 

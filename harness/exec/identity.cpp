@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "traffic/ports/interrupt.h"
+
 namespace mrcheck {
 
 RigFacts ask_adapter(const DeviceFile& device) {
@@ -33,6 +37,18 @@ void add_adapter_facts(Result& result, const DeviceFile& device) {
   take("serial number", shown.serial, facts.serial);
   shown.simulated = shown.simulated || facts.simulated;
   result.setup.insert(result.setup.end(), facts.notes.begin(), facts.notes.end());
+}
+
+Pairs notes_so_far(const DeviceFile& device) {
+  const CleanupScope after_an_interrupt_too;
+  try {
+    Pairs notes = device.rig->facts().notes;
+    std::ranges::sort(notes);
+    return notes;
+  } catch (const AdapterFault&) {
+    // The cases that it cost say so.
+    return {};
+  }
 }
 
 }  // namespace mrcheck

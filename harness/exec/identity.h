@@ -11,4 +11,7 @@ RigFacts ask_adapter(const DeviceFile& device);
 // The adapter's word replaces the file's, with a warning if they differ. `result` must have its device.
 void add_adapter_facts(Result& result, const DeviceFile& device);
 
+// All that the adapter has noted by now, sorted, since cases run in any order.
+Pairs notes_so_far(const DeviceFile& device);
+
 }  // namespace mrcheck

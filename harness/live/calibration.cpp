@@ -90,13 +90,7 @@ std::string try_both_roles(const DeviceFile& device, RealTimeRig& rig) {
   const PlainWrite requesting = try_plain_write(device, Role::kRequester);
   rig.as_responder = responding.liveliness;
   rig.as_requester = requesting.liveliness;
-  if (std::max(rig.as_requester, rig.as_responder) > Liveliness::kSilent) return {};
-  for (const PlainWrite& attempt : {responding, requesting}) {
-    if (!attempt.obstacle.empty() && !attempt.is_unsupported) return attempt.obstacle;
-  }
-  // Each case will say what the adapter lacks.
-  if (responding.is_unsupported && requesting.is_unsupported) return {};
-  return "the device sent no MRC frame for a plain write in either direction; try `mrcheck doctor`";
+  return why_unusable(responding, requesting);
 }
 
 }  // namespace

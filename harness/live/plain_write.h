@@ -14,6 +14,13 @@ struct PlainWrite {
 
 PlainWrite try_plain_write(const DeviceFile& device, Role role);
 
+// Why no case can be run on a device that did no better than this, if that is so.
+std::string why_unusable(const PlainWrite& responding, const PlainWrite& requesting);
+
+// For a device in virtual time: if it sends nothing, its rig is replaced by one that makes each case inconclusive.
+// Gives why, or nothing.
+std::string bar_if_silent(DeviceFile& device);
+
 // The device, reached through this lane alone, with no rehearsal and no repeats.
 DeviceFile on_lane(const DeviceFile& device, const live::LiveRig::Lease& lane, const live::Tolerances& tolerances);
 

@@ -14,6 +14,7 @@ class Campaign {
 
   // Gives the case's row, whose `capture` says where the outcome's capture belongs.
   const TestResult& add(const CaseOutcome& outcome);
+  void replace_setup(const Pairs& setup) { result_.setup = plan_.begun.setup = setup; }
   const CampaignPlan& plan() const { return plan_; }
   const Result& so_far() const { return result_; }
   // With fewer cases than were planned, the result says that it was interrupted.

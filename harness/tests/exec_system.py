@@ -63,13 +63,15 @@ class Runs(unittest.TestCase):
         name = next(words[0] for words in defects if words[1] == "SACK-12")
         self.assertTrue(self.assert_equal_runs(f"reference:{name}", "--select", "reordering/hole*")["findings"])
 
-    def test_a_mute_device_passes_nothing_on_the_wire(self) -> None:
-        result = self.run_suite(self.device(MUTE), "out", "--budget", "64KiB")
-        passed = {test["id"] for test in result["tests"] if test["verdict"] == "pass"}
-        # These, and the controller's calls, ask for no frame.
-        self.assertEqual({name for name in passed if not name.startswith("controller/")},
-                         {"errors/bad-local-key", "setup/claimed-capabilities"})
-        self.assertEqual(result["verdict"], "fail")
+    def test_a_mute_device_passes_nothing(self) -> None:
+        result = self.run_suite(self.device(MUTE), "out", "--select", "controller/*", "--select", "errors/*")
+        self.assertEqual({test["verdict"] for test in result["tests"]}, {"inconclusive"})
+        self.assertIn("the device sent no MRC frame", result["warnings"][0])
+
+    def test_an_adapter_that_cannot_see_an_event_is_not_asked_for_it(self) -> None:
+        blind = """mrcheck serve | stdbuf -oL sed 's/"max_mpr":/"sees_zero_mpr":false,&/; s/,"sees_zero_mpr":true//'"""
+        result = self.run_suite(self.device(blind), "out", "--select", "mpr/zero-is-reported")
+        self.assertEqual({test["verdict"] for test in result["tests"]}, {"not_tested"})
 
     def test_the_example_passes_what_it_models(self) -> None:
         result = self.run_suite(EXAMPLE, "out", "--budget", "64KiB", "--strict")

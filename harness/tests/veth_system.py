@@ -167,7 +167,7 @@ class Lab(Case):
         }
         real_time = {"tester_lateness": "8ms", "link_wait": "200ms", "repeats": 10}
         lab = {"adapter": "exec", "exec": adapter, "ports": ["t0", "t1"], "real_time": real_time, **more}
-        claims = {"capabilities": ["ipv6", "explicit_evs", "multi_plane", "trim_nack", "trimmable_dscp"]}
+        claims = {"capabilities": ["ipv6", "explicit_evs", "multi_plane", "trim_nack", "trimmable_dscp", "srv6", "srv6_srh"]}
         return self.write("nic.yaml", {"claims": claims, "lab": lab})
 
     def test_doctor_passes_a_sound_lab_and_a_run_records_its_hooks(self) -> None:
@@ -194,6 +194,15 @@ class Lab(Case):
                 doctor = self.mrcheck("doctor", "--dut", self.nic(**device), before=self.lab(spoil))
                 self.assertEqual(doctor.returncode, 1, doctor.stdout + doctor.stderr)
                 self.assertRegex(doctor.stdout, "PROBLEM +.*" + wanted)
+
+    def test_doctor_notices_odd_frames_that_draw_no_answer(self) -> None:
+        deaf = "MRCHECK_PROVIDER_CHANGES=no-trim-nacks,srh-writes-dropped mrcheck-agent"
+        narrow = self.lab("ip link set d0 mtu 1500; ip link set d1 mtu 1500")
+        doctor = self.mrcheck("doctor", "--dut", self.nic(deaf), before=narrow)
+        self.assertEqual(doctor.returncode, 1, doctor.stdout + doctor.stderr)
+        self.assertRegex(doctor.stdout, "ok +plane 1")
+        for subject in ("full frame out", "full frame back", "trimmed frame, keep-ip-length", "SRv6 with an SRH"):
+            self.assertRegex(doctor.stdout, "PROBLEM +" + subject)
 
     def test_doctor_notices_frames_that_are_lost_only_on_mrcs_port(self) -> None:
         deaf = '[ "$MRCHECK_UDP_PORT" != 4791 ] || MRCHECK_UDP_PORT=9; exec mrcheck-provider-tool'
@@ -223,6 +232,8 @@ class Lab(Case):
         first, second = self.result()["tests"]
         self.assertEqual((first["verdict"], second["verdict"]), ("inconclusive", "pass"))
         self.assertRegex(first["incidents"][-1], "the device hung: .*the reset command was run")
+        self.assertEqual(self.result()["setup"]["hook set_mpr"], "touch hung")
+        self.assertEqual(self.mrcheck("verify", "out").returncode, 0)
 
     def test_init_writes_files_that_load_and_overwrites_none(self) -> None:
         for kind in ("nic", "switch", "software"):

@@ -6,6 +6,7 @@
 #include "harness/cases/suite.h"
 #include "harness/commands/commands.h"
 #include "harness/detect/detection.h"
+#include "harness/exec/identity.h"
 #include "reports/wording.h"
 
 namespace mrcheck {
@@ -18,14 +19,28 @@ void write_file(const std::string& path, const std::string& text) {
   if (!file) throw InputError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
 }
 
+Detection try_suite(const DeviceFile& device, Console& console) {
+  ask_adapter(device);
+  if (device.rig->is_real_time()) console.complain("trying the device, which takes about as long as a whole run");
+  const Suite suite = built_in_suite();
+  try {
+    return detect(device, select_cases(suite, {}));
+  } catch (const AdapterFault& fault) {
+    throw InputError(fmt::format("{}: {}", device.name, fault.what()));
+  } catch (const Unsupported& lack) {
+    throw InputError(fmt::format("{}: the adapter lacks what detect needs: {}", device.name, lack.what()));
+  } catch (const Refused& refusal) {
+    throw InputError(fmt::format("{}: the device refused a call: {}", device.name, refusal.what()));
+  }
+}
+
 }  // namespace
 
 int execute(const DetectCommand& command, Console& console) {
   constexpr int kNoVerdict = 3;
   const DeviceFile device = load_device(command.dut);
   require_adapter(device);
-  const Suite suite = built_in_suite();
-  const Detection found = detect(device, select_cases(suite, {}));
+  const Detection found = try_suite(device, console);
   if (!found.capabilities.present.has(Capability::kIpv4) && !found.capabilities.present.has(Capability::kIpv6)) {
     console.complain(command.dut + ": the device sent no MRC frame, so nothing could be detected");
     return kNoVerdict;

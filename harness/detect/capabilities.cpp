@@ -153,11 +153,16 @@ constexpr Sign kSigns[] = {
      narrowed_window, true},
 };
 
+// In real time a device is taken for as long as its clock lives, so this one must end before any experiment.
+Capabilities reported_by(Rig& rig) {
+  const std::unique_ptr<Clock> clock = rig.make_clock();
+  return rig.open(*clock, 0).adapter->limits().capabilities;
+}
+
 }  // namespace
 
 CapabilitySurvey survey_capabilities(DeviceFile device) {
-  const std::unique_ptr<Clock> clock = device.rig->make_clock();
-  CapabilitySurvey survey{.reported = device.rig->open(*clock, 0).adapter->limits().capabilities};
+  CapabilitySurvey survey{.reported = reported_by(*device.rig)};
   survey.unconfirmed = survey.reported;
   for (const Sign& sign : kSigns) {
     survey.unconfirmed.set(sign.capability, false);

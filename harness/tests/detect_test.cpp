@@ -86,6 +86,17 @@ TEST_F(Detect, NeedsAnAdapter) {
   EXPECT_THAT(run.errors, HasSubstr("'lab: adapter' is missing"));
 }
 
+TEST_F(Detect, NamesAnAdapterThatFails) {
+  const std::string hello = R"(read a; echo ''{"id":1,"result":{"version":1,"simulated":true}}'')";
+  for (const std::string& command : {std::string("exit 9"), hello}) {
+    const std::string dut =
+        write("nic.yaml", "lab: {adapter: exec, exec: {mode: lock-step, command: '" + command + "'}}");
+    const Finished run = mrcheck({"detect", "--dut", dut});
+    EXPECT_EQ(run.status, 2) << command;
+    EXPECT_THAT(run.errors, HasSubstr("nic.yaml: the adapter "));
+  }
+}
+
 TEST_F(Detect, ARunUsesTheDetectedReadingsWhereTheFileNamesNone) {
   const DeviceFile unasked = load_device(file_with(kContrary));
   ASSERT_NE(run_case(read_test("case", "case", kRepairTest).cases.front(), unasked, {}).result.verdict, Verdict::kPass);

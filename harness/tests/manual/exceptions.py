@@ -34,6 +34,8 @@ SHORTENED = {
     r"--select 'fabric/\*'": "--select fabric/latency",
     r"selftest$": r"\g<0> --select ack-passes-hole",
     r"list costs$": r"\g<0> --select 'sacks/*'",
+    r"(interop --direct --dut \S+ --dut \S+)( --time \S+ --qps \S+ --message \S+)?":
+        r"\1 --time 300ms --qps 4 --message 32KiB",
     r"--time \d+s": "--time 1s",
     r"--count 10000": "--count 100",
     r"report --plan --pdf": r"\g<0> --select 'sacks/*'",

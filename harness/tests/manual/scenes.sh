@@ -161,9 +161,18 @@ edit_nics() {
       sed -i -e 's/your-interface/eth1/' -e '/library: libmrc.so/d' -e "s|settings:|settings: $(provider_settings)|" \
         -e 's/# hooks:/hooks: {configure: mrcheck-provider-tool, health: mrcheck-provider-tool}/' nic.yaml
       echo "  real_time: {tester_lateness: 8ms, repeats: 10}" >>nic.yaml ;;
-    # In real time `detect` takes as long as a whole run, so it alone gets a simulated device.
-    *" doctor "*) mv nic.yaml cabled.yaml && simulated nic.yaml ;;
-    *" detect "*) [[ -s nic-claims.yaml ]] && cp cabled.yaml nic-claims.yaml ;;
+    # `detect` would take as long as a whole run, so for it the NIC declines all from its first IPv4 experiment on.
+    *" doctor "*)
+      cat >bin/decline <<'END'
+#!/bin/sh
+case $MRCHECK_ADDRESS in 192.*) touch "$HOME/declines.$PPID" ;; esac
+[ ! -e "$HOME/declines.$PPID" ] || exit 77
+exec mrcheck-provider-tool
+END
+      chmod +x bin/decline
+      cp nic.yaml willing.yaml
+      sed -i 's/configure: [a-z-]*/configure: exec decline/; s/repeats:/largest_scenario: 1KiB, longest_test: 1s, &/' nic.yaml ;;
+    *" detect "*) grep -qw ipv6 nic-claims.yaml && cp willing.yaml nic-claims.yaml ;;
   esac
 }
 
@@ -171,4 +180,21 @@ lab_interop() {
   local select=(--select reordering/hole-then-fill --select reordering/completions-in-order)
   mrcheck run "${select[@]}" --out vendor-a
   mrcheck run "${select[@]}" --out vendor-b --dut reference:sack-every-packet
+  cable a0 b0
+  for side in a b; do
+    provider_on "host-$side" "${side}0" "2001:db8::$side"
+    example host-a | sed -e "s/host-a/host-$side/; s/::a/::$side/" \
+      -e "s|mode: real-time|&, settings: $(provider_settings)|" >"$side.yaml"
+    echo "  timing: {reaction_time: 40ms}" >>"$side.yaml"
+  done
+  echo "{requester: {address: '2001:db8::a'}, responder: {address: '2001:db8::b'}}" >traffic.yaml
+  mrcheck generate traffic.yaml --out tap.pcapng
+
+  # The switch is a mock of SONiC's databases, beside the cable.
+  example leaf1 >leaf1.yaml
+  printf '%s\n' "SONIC_DB=$HOME/db" "PATH=$REPOSITORY/harness/tests/switch:$PATH" >hosts/admin@leaf1
+  for port in Ethernet0 Ethernet8; do
+    mkdir -p "db/PORT|$port"
+    echo up >"db/PORT|$port/admin_status"
+  done
 }

@@ -13,4 +13,6 @@ if(MRCHECK_TESTS)
   endforeach()
 endif()
 
-include(switch_texts.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedTexts.cmake)
+mrcheck_embed_texts(dut-adapters/switch_texts.h switch_texts
+                    shell/profiles/linux.yaml shell/profiles/sonic.yaml ../scripts/build-guest)

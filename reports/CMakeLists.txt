@@ -1,15 +1,6 @@
-# Each file in templates/ becomes a constant of reports/templates.h: report.html is templates::report_html.
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedTexts.cmake)
 file(GLOB templates CONFIGURE_DEPENDS templates/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
-set(constants "")
-foreach(path ${templates})
-  cmake_path(GET path FILENAME name)
-  string(MAKE_C_IDENTIFIER ${name} name)
-  file(READ ${path} text)
-  string(APPEND constants "inline constexpr std::string_view ${name} = R\"embedded(${text})embedded\";\n")
-endforeach()
-file(CONFIGURE OUTPUT ${MRCHECK_GENERATED}/reports/templates.h @ONLY
-     CONTENT "#pragma once\n#include <string_view>\nnamespace mrcheck::templates {\n@constants@}\n")
+mrcheck_embed_texts(reports/templates.h templates ${templates})
 
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)

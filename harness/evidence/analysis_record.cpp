@@ -12,11 +12,11 @@
 #include "harness/evidence/event_json.h"
 #include "harness/evidence/verification.h"
 #include "harness/run/verdicts.h"
+#include "harness/scratch_folder.h"
 #include "harness/switch/switch_json.h"
 #include "reports/documents.h"
 #include "reports/result_json.h"
 #include "traffic/capture/reader.h"
-#include "traffic/ports/descriptor.h"
 
 namespace mrcheck {
 namespace {
@@ -139,33 +139,19 @@ std::vector<std::string> find_inputs(const StoredFolder& folder, const std::vect
 }
 
 // Links that give each input the file name that it had, since a result mentions it.
-class InputLinks {
- public:
-  InputLinks(const std::vector<std::string>& targets, const std::vector<Input>& inputs) {
+std::vector<std::string> link_inputs(const ScratchFolder& folder, const std::vector<std::string>& targets,
+                                     const std::vector<Input>& inputs) {
+  std::vector<std::string> paths;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const fs::path place = folder / std::to_string(i);
+    const fs::path link = place / fs::path(inputs[i].name.c_str()).filename();
     std::error_code error;
-    folder_ = fs::temp_directory_path(error) / "mrcheck-XXXXXX";
-    if (mkdtemp(folder_.data()) == nullptr) throw InputError(with_system_error(folder_));
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      const fs::path place = fs::path(folder_) / std::to_string(i);
-      const fs::path link = place / fs::path(inputs[i].name.c_str()).filename();
-      fs::create_directory(place, error);
-      fs::create_symlink(targets[i], link, error);
-      paths_.push_back(error ? targets[i] : link.string());
-    }
+    fs::create_directory(place, error);
+    fs::create_symlink(targets[i], link, error);
+    paths.push_back(error ? targets[i] : link.string());
   }
-  InputLinks(const InputLinks&) = delete;
-  InputLinks& operator=(const InputLinks&) = delete;
-  ~InputLinks() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-
-  const std::vector<std::string>& paths() const { return paths_; }
-
- private:
-  std::string folder_;
-  std::vector<std::string> paths_;
-};
+  return paths;
+}
 
 // Whole paths occur inside warnings too, so they are put back in the text.
 std::string with_first_names(std::string_view json, const std::vector<std::string>& paths,
@@ -216,8 +202,15 @@ std::optional<std::string> redo_analysis(const StoredFolder& folder, const std::
   AnalysisSettings& settings = record.settings;
   const std::vector<std::string> paths = find_inputs(folder, record.inputs, captures, found);
   if (paths.empty()) return std::nullopt;
-  const InputLinks links(paths, record.inputs);
-  settings.captures = links.paths();
+  std::optional<ScratchFolder> links;
+  try {
+    links.emplace();
+  } catch (const InputError& error) {
+    // This machine's fault, not the folder's.
+    found.open.emplace_back(error.what());
+    return std::nullopt;
+  }
+  settings.captures = link_inputs(*links, paths, record.inputs);
   if (record.device) settings.device = &record.device->file;
   record.begun.command = "analyze";
   record.begun.requirements = blank_requirements();

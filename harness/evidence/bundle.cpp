@@ -105,24 +105,10 @@ std::size_t write_bundle(const StoredFolder& folder, const std::string& archive)
 
 UnpackedBundle::UnpackedBundle(const std::string& archive) {
   try {
-    std::string pattern = fs::temp_directory_path() / "mrcheck-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw InputError(with_system_error(pattern));
-    path_ = pattern;
-    unpack(archive, path_);
+    unpack(archive, path());
   } catch (const fs::filesystem_error& error) {
-    remove();
     throw InputError(fmt::format("{}: cannot be unpacked: {}", archive, error.code().message()));
-  } catch (...) {
-    remove();
-    throw;
   }
-}
-
-UnpackedBundle::~UnpackedBundle() { remove(); }
-
-void UnpackedBundle::remove() const {
-  std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
 }
 
 }  // namespace mrcheck

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/evidence/stored_folder.h"
+#include "harness/scratch_folder.h"
 
 namespace mrcheck {
 
@@ -14,16 +15,11 @@ class UnpackedBundle {
  public:
   // Throws InputError.
   explicit UnpackedBundle(const std::string& archive);
-  UnpackedBundle(const UnpackedBundle&) = delete;
-  UnpackedBundle& operator=(const UnpackedBundle&) = delete;
-  ~UnpackedBundle();
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return folder_.path(); }
 
  private:
-  void remove() const;
-
-  std::string path_;
+  ScratchFolder folder_;
 };
 
 }  // namespace mrcheck

@@ -4,45 +4,19 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include "harness/input_error.h"
+#include "harness/scratch_folder.h"
 #include "reports/wording.h"
 #include "traffic/ports/process.h"
 
 namespace mrcheck {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::array kBrowsers{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"};
 constexpr Duration kLongestPrint = 10min;
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::error_code ignored;
-    std::string pattern = fs::absolute(fs::temp_directory_path(ignored) / "mrcheck-pdf-XXXXXX");
-    if (mkdtemp(pattern.data()) == nullptr) {
-      throw InputError(fmt::format("{}: cannot be made: {}", pattern, std::strerror(errno)));
-    }
-    path_ = pattern;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string operator/(const char* name) const { return path_ / name; }
-
- private:
-  fs::path path_;
-};
 
 std::string find_browser() {
   for (const char* name : kBrowsers) {

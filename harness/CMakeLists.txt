@@ -22,7 +22,26 @@ endfunction()
 embed_yaml(tests ${PROJECT_SOURCE_DIR}/testcases)
 embed_yaml(topologies ${CMAKE_CURRENT_SOURCE_DIR}/fabric/topologies)
 
-mrcheck_library(harness ${embedded})
+# Whatever could change a verdict or its wording makes another release, even under the same version number.
+set(patterns reports/templates/* spec/codegen/*.py)
+foreach(folder spec traffic dut-adapters reports harness testcases)
+  list(APPEND patterns ${folder}/*.cpp ${folder}/*.h ${folder}/*.yaml)
+endforeach()
+list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB_RECURSE release_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(FILTER release_files EXCLUDE REGEX /tests/)
+file(CONFIGURE OUTPUT release.txt CONTENT "@release_files@" @ONLY)
+list(TRANSFORM release_files PREPEND ${PROJECT_SOURCE_DIR}/)
+set(release ${MRCHECK_GENERATED}/harness/release.cpp)
+add_custom_command(
+  OUTPUT ${release}
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DLIST=${CMAKE_CURRENT_BINARY_DIR}/release.txt
+          -DOUTPUT=${release} -P cmake/Release.cmake
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  DEPENDS ${release_files} ${CMAKE_CURRENT_BINARY_DIR}/release.txt ${PROJECT_SOURCE_DIR}/cmake/Release.cmake
+  COMMENT "Naming the release")
+
+mrcheck_library(harness ${embedded} ${release})
 target_compile_definitions(mrcheck_harness PUBLIC MRCHECK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mrcheck_harness PUBLIC mrcheck_dut_adapters mrcheck_reports
                       PRIVATE yaml-cpp CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
@@ -50,6 +69,7 @@ if(MRCHECK_TESTS)
   add_subdirectory(tests/switch)
   add_subdirectory(tests/fabric)
   add_subdirectory(tests/interop)
+  add_subdirectory(tests/manual)
   add_subdirectory(benchmarks)
 endif()
 

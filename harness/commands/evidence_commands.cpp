@@ -55,9 +55,11 @@ int print_verification(const Verification& found, bool key_was_given, Console& c
   print_list(console, "not confirmed", found.open);
   print_list(console, "MISMATCH", found.mismatches);
   if (found.other_release) {
+    const std::string versions = *found.other_release == kVersion
+                                     ? fmt::format("also numbered {}", kVersion)
+                                     : fmt::format("{}; this is {}", *found.other_release, kVersion);
     print_line(console, "written by",
-               fmt::format("another release ({}; this is {}). Only that one can confirm every byte",
-                           *found.other_release, kVersion));
+               fmt::format("another release ({}). Only that one can confirm every byte", versions));
   }
   if (!found.mismatches.empty()) {
     console.print("The folder is NOT as mrcheck would have written it.\n");

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/evidence/digest.h"
 #include "harness/evidence/event_json.h"
-#include "harness/version.h"
 #include "reports/wording.h"
 
 namespace mrcheck {
@@ -111,17 +109,6 @@ void add_variant(std::string& values, const std::string& value) {
 }
 
 }  // namespace
-
-const std::string& this_release() {
-  static const std::string digest = [] {
-    std::string text(kVersion);
-    for (const RequirementInfo& row : every_requirement())
-      text += fmt::format("\n{} {} {}", row.id, name_of(row.level), row.text);
-    for (const EmbeddedTest& test : embedded_tests()) text += fmt::format("\n{}\n{}", test.id, test.text);
-    return sha256(text);
-  }();
-  return digest;
-}
 
 std::string render_campaign(const CampaignRecord& record) {
   JsonOut out;

@@ -9,8 +9,8 @@ namespace mrcheck {
 class JsonMembers;
 void members(JsonMembers& member, DeviceResult& device);
 
-// Tells releases apart: a digest of the version, the catalogue and the built-in tests.
-const std::string& this_release();
+// Tells releases apart: a digest of the version and the sources, which the build writes.
+std::string this_release();
 
 struct CampaignRecord {
   CampaignPlan plan;

@@ -73,11 +73,24 @@ std::set<std::string> verdicts_of(const Result& result) {
   return lines;
 }
 
+// The same breach gives another verdict once its requirement has another level.
+bool note_changed_levels(const Result& redone, Verification& found) {
+  bool has_changed = false;
+  for (const RequirementResult& row : found.result->requirements) {
+    const auto today = std::ranges::find(redone.requirements, row.id, &RequirementResult::id);
+    if (today == redone.requirements.end() || today->level == row.level || was_skipped(row.verdict)) continue;
+    found.open.push_back(fmt::format("the level of {} was '{:.20}', and is now '{}'", row.id, row.level, today->level));
+    has_changed = true;
+  }
+  return has_changed;
+}
+
 // A run's verdicts were added up from its records, which do not change. An analysis was judged by today's monitors.
 void compare_verdicts(const Result& redone, Verification& found) {
   const std::set<std::string> stored = verdicts_of(*found.result);
   const std::set<std::string> expected = verdicts_of(redone);
-  std::vector<std::string>& list = is_analysis(redone) ? found.open : found.mismatches;
+  std::vector<std::string>& list =
+      note_changed_levels(redone, found) || is_analysis(redone) ? found.open : found.mismatches;
   for (const std::string& line : stored) {
     if (!expected.contains(line)) list.push_back(fmt::format("{}: the evidence does not give {}", kResultFile, line));
   }

@@ -144,6 +144,16 @@ class EditedRun(FolderTest):
         self.edit("out/result.json", whitewash)
         self.caught("it lacks the finding of SACK-12")
 
+    def test_a_level_that_was_corrected_since_is_no_mismatch(self) -> None:
+        def as_a_should(result: Any) -> None:
+            whitewash(result)
+            next(row for row in result["requirements"] if row["id"] == "SACK-12").update(level="should", verdict="warn")
+
+        self.edit("out/campaign.json", lambda plan: plan.update(release="0" * 64))
+        self.edit("out/result.json", as_a_should)
+        self.remake_manifest()
+        self.assertIn("the level of SACK-12 was 'should', and is now 'must'", self.mrcheck(3, "verify", "out"))
+
     def test_a_later_format_is_named(self) -> None:
         self.edit(RECORD, lambda lines: lines[0].update(format=2))
         self.caught(".1.jsonl:1: format: it needs a later version")

@@ -1,4 +1,6 @@
 // The OCP Test and Validation output format, version 2.0. Its schema rejects null, so what is unset is left out.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -12,18 +14,28 @@
 namespace mrcheck {
 namespace {
 
+std::string compact(const Json& json) {
+  std::string text = json_text(json, -1);
+  text.pop_back();
+  return text;
+}
+
+// What surrounds an artifact is written as text, since wrapping it in JSON objects would copy it at each level.
 class OcpStream {
  public:
   // A result holds no time of day but its start, and tests may run in virtual time.
-  explicit OcpStream(const std::string& started) : timestamp_(started.empty() ? "1970-01-01T00:00:00Z" : started) {
-    put("schemaVersion", {{"major", 2}, {"minor", 0}});
+  explicit OcpStream(const std::string& started)
+      : timestamp_(compact(started.empty() ? "1970-01-01T00:00:00Z" : started)) {
+    put("schemaVersion", R"({"major":2,"minor":0})");
   }
 
-  void run(const char* kind, const Json& artifact) { put("testRunArtifact", {{kind, artifact}}); }
-  void step(const char* kind, const Json& artifact) {
-    put("testStepArtifact", {{"testStepId", std::to_string(step_)}, {kind, artifact}});
+  void run(const char* kind, const Json& artifact) {
+    put("testRunArtifact", fmt::format(R"({{"{}":{}}})", kind, compact(artifact)));
   }
-  void extension(const char* name, const Json& content) { step("extension", {{"name", name}, {"content", content}}); }
+  void step(const char* kind, const Json& artifact) { put_in_step(kind, compact(artifact)); }
+  void extension(const char* name, const Json& content) {
+    put_in_step("extension", fmt::format(R"({{"name":"{}","content":{}}})", name, compact(content)));
+  }
   void end_step(const char* status) {
     step("testStepEnd", {{"status", status}});
     ++step_;
@@ -31,8 +43,12 @@ class OcpStream {
   const std::string& text() const { return text_; }
 
  private:
-  void put(const char* kind, const Json& artifact) {
-    text_ += json_text({{kind, artifact}, {"sequenceNumber", sequence_++}, {"timestamp", timestamp_}}, -1);
+  void put_in_step(const char* kind, std::string_view artifact) {
+    put("testStepArtifact", fmt::format(R"({{"testStepId":"{}","{}":{}}})", step_, kind, artifact));
+  }
+  void put(const char* kind, std::string_view artifact) {
+    text_ += fmt::format(R"({{"{}":{},"sequenceNumber":{},"timestamp":{}}})", kind, artifact, sequence_++, timestamp_);
+    text_ += '\n';
   }
 
   std::string timestamp_;

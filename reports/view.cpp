@@ -13,15 +13,22 @@ namespace mustache = kainjow::mustache;
 struct ViewConverter {
   static mustache::data convert(const View& view) {
     mustache::data object;
-    for (const auto& [name, text] : view.texts_) {
-      object.set(name, text.empty() ? mustache::data(false) : mustache::data(text));
-    }
+    for (const auto& [name, text] : view.texts_)
+      put(object, name, text.empty() ? mustache::data(false) : mustache::data(text));
     for (const auto& [name, items] : view.lists_) {
       mustache::data list(mustache::data::type::list);
-      for (const View& item : items) list.push_back(convert(item));
-      object.set(name, list);
+      auto& converted = const_cast<mustache::list&>(list.list_value());
+      converted.reserve(items.size());
+      for (const View& item : items) converted.push_back(convert(item));
+      put(object, name, std::move(list));
     }
     return object;
+  }
+
+  // The library's own set() and push_back() copy whole trees, at every level of nesting.
+  static void put(mustache::data& object, const std::string& name, mustache::data value) {
+    object.set(name, false);
+    const_cast<mustache::data&>(*object.get(name)) = std::move(value);
   }
 };
 

@@ -9,7 +9,7 @@ namespace mrcheck {
 namespace {
 
 TEST(FoldedCrc, AgreesWithIsalAtEveryLengthAndAlignment) {
-  if (!can_fold_crc(sizeof(CrcMask))) GTEST_SKIP() << "this processor lacks VPCLMULQDQ";
+  if (!can_fold_crc(sizeof(CrcMask))) GTEST_SKIP() << "this processor lacks PCLMULQDQ";
   for (std::size_t size = sizeof(CrcMask); size <= 4400; size += 4) {
     const std::size_t lead = size / 4 % 33;
     const Bytes bytes = make_pattern(size, 0, lead + size);

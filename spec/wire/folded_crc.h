@@ -1,4 +1,4 @@
-// CRC-32 by carry-less multiplication on 256-bit registers, setting the masked header bits as it loads them. ISA-L
+// CRC-32 by carry-less multiplication, which sets the masked header bits as it loads them and prefetches. ISA-L
 // would need a masked copy and two calls, which for a small frame cost more than all its other checks together.
 #pragma once
 

@@ -26,6 +26,7 @@ void ReplyMonitor::owe(Owed owed, Req rule, const Arrival& arrival) {
 
 void ReplyMonitor::on_arrival(const Arrival& arrival) {
   if (ended_) return;
+  if (subject_.settings().timing) note_as_cause(arrival);
   switch (arrival.standing) {
     case Standing::kNew:
     case Standing::kDuplicate: on_data(arrival); break;
@@ -45,6 +46,21 @@ void ReplyMonitor::on_arrival(const Arrival& arrival) {
       break;
     default: break;
   }
+}
+
+// IBTA lets a responder acknowledge whatever it has in order, and §7.5.2 lets it send a SACK for any packet.
+void ReplyMonitor::note_as_cause(const Arrival& arrival) {
+  const bool is_plain = arrival.standing == Standing::kNew;
+  const bool follows_unseen = !last_arrival_ && !subject_.in_run();
+  const Time answered_by = subject_.reacted_by(arrival.time);
+  if (follows_unseen || (is_plain ? !arrival.out_of_order : arrival.standing != Standing::kProbe))
+    other_acks_until_ = answered_by;
+  if (follows_unseen || !is_plain || arrival.ack_request || arrival.marked || arrival.rtx) {
+    other_sacks_until_ = answered_by;
+  } else if (last_arrival_) {
+    other_sacks_until_ = subject_.reacted_by(*last_arrival_);
+  }
+  last_arrival_ = arrival.time;
 }
 
 void ReplyMonitor::on_data(const Arrival& arrival) {
@@ -208,9 +224,13 @@ void ReplyMonitor::expire(Time alive_at) {
 
 void ReplyMonitor::on_met(const Duty& duty, const Where& where) {
   switch (duty.owed) {
-    // These two replies may have had another cause.
-    case Owed::kEarlyFollowUp: subject_.hint(reading::AckRequestFollowUp::kUpToRequest); break;
-    case Owed::kEarlyAck: return subject_.hint(reading::AckAboveHole::kImmediate);
+    case Owed::kEarlyFollowUp:
+      if (subject_.settings().timing && where.time > other_sacks_until_)
+        subject_.hint(reading::AckRequestFollowUp::kUpToRequest);
+      break;
+    case Owed::kEarlyAck:
+      if (where.time > other_acks_until_) subject_.hint(reading::AckAboveHole::kImmediate);
+      return;
     case Owed::kWindowNack: return subject_.took(reading::BeyondWindow::kNack, duty.rule, where);
     case Owed::kDuplicateTrimNack: subject_.took(reading::TrimmedDuplicate::kNack, duty.rule, where); break;
     case Owed::kBeforeFirstReply: return subject_.took(reading::BeforeFirstPsn::kAcknowledged, duty.rule, where);

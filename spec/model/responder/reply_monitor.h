@@ -60,6 +60,7 @@ class ReplyMonitor {
   template <class Settles>
   void settle(const Seen& seen, Settles settles);
   void expire(Time alive_at);
+  void note_as_cause(const Arrival& arrival);
   void on_met(const Duty& duty, const Where& where);
   void on_missed(const Duty& duty);
 
@@ -70,6 +71,10 @@ class ReplyMonitor {
   std::vector<Waiting> waiting_;
   std::optional<Seq> sacked_through_;
   std::optional<Seq> acked_through_;
+  // A reply points to a reading only if nothing else can have drawn it. Until these times, something can.
+  Time other_acks_until_ = Time::min();
+  Time other_sacks_until_ = Time::min();
+  std::optional<Time> last_arrival_;
   bool answered_plain_probe_ = false;
   bool ended_ = false;
 };

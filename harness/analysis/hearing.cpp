@@ -12,14 +12,32 @@ namespace mrcheck {
 namespace {
 
 constexpr std::size_t kLookAhead = 3;
-constexpr std::size_t kOpeningFrames = 2048;
-constexpr std::size_t kOpeningBytes = std::size_t{2} << 20;
+constexpr std::size_t kLine = 64;
+constexpr std::size_t kPastTheBatch = 2048;
+constexpr std::size_t kMostWaitingFrames = 2048;
+constexpr std::size_t kMostWaitingBytes = std::size_t{2} << 20;
+constexpr std::size_t kMostSpareConnections = 2048;
 
 FrameId id_of(const CapturedFrame& frame) { return {frame.number, static_cast<std::uint32_t>(frame.file)}; }
 
-void prefetch_headers(const CapturedFrame& frame) {
-  if (frame.bytes.size() < 128) return;
-  for (const std::size_t offset : {16, 80, 127}) __builtin_prefetch(&frame.bytes[offset]);
+// Unless these two are inlined, g++ takes them for functions without effect.
+[[gnu::always_inline]] inline void prefetch_for_judge(const CapturedFrame& frame, const DecodedFrame& decoded) {
+  __builtin_prefetch(&frame + kLookAhead);
+  for (std::size_t offset = 0; offset < sizeof decoded; offset += kLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(&decoded + kLookAhead) + offset);
+  if (decoded.view.kind() != PacketKind::kSack) return;
+  const std::uint8_t* bth = frame.bytes.data() + decoded.view.offset(Layer::kBth);
+  __builtin_prefetch(bth);
+  __builtin_prefetch(&frame.bytes.back());
+}
+
+// Where the next batch will lie. A long frame is left to the iCRC's own prefetching.
+[[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame, std::size_t distance) {
+  constexpr std::size_t kLongFrame = 1536;
+  if (frame.bytes.size() > kLongFrame) return;
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(frame.bytes.data()) + distance;
+  for (std::uintptr_t at = start - kLine / 2; at < start + frame.bytes.size() + kLine / 2; at += kLine)
+    __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
 // Reading and judging each go one batch at a time, so more than three threads would only wait.
@@ -31,9 +49,9 @@ std::size_t threads_for(std::size_t jobs) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Hearing::pass_on(const CapturedFrame& frame, const DecodedFrame& decoded) {
+[[gnu::always_inline]] inline void Hearing::pass_on(const CapturedFrame& frame, const DecodedFrame& decoded,
+                                                    Sighting sighting) {
   census_.count_mrc();
-  const Sighting sighting = repeats_.classify(decoded, frame.time);
   if (sighting == Sighting::kRepeat) return census_.count_repeat();
   // Time stamps may be equal, or step back a little where a capture has several queues. The file's order holds.
   latest_ = std::max(latest_ + 1ns, frame.time);
@@ -52,16 +70,27 @@ std::size_t threads_for(std::size_t jobs) {
   }
 }
 
+[[gnu::always_inline]] inline void Hearing::sight(const CapturedFrame& frame, const DecodedFrame& decoded) {
+  const Sighting sighting = repeats_.classify(decoded, frame.time);
+  if (sighting == Sighting::kUnsettled || surveyed_.bytes > 0) return add_to_survey(frame, decoded, sighting);
+  pass_on(frame, decoded, sighting);
+}
+
 bool Hearing::take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded) {
   for (std::size_t i = 0; i < frames.size() && !refusal_; ++i) {
-    if (i + kLookAhead < frames.size()) prefetch_headers(frames[i + kLookAhead]);
+    if (i + 2 * kLookAhead < frames.size()) prefetch_for_judge(frames[i + kLookAhead], decoded[i + kLookAhead]);
     if (decoded[i].view.protocol() != Protocol::kMrc) {
       take_foreign(frames[i], decoded[i].view);
     } else if (is_opening_) {
-      keep(frames[i], decoded[i]);
+      add_to_opening(frames[i], decoded[i]);
     } else {
-      pass_on(frames[i], decoded[i]);
+      sight(frames[i], decoded[i]);
       if (judge_.is_full()) refuse(frames[i], judge_.ledger().first_doubt());
+      if (is_spare_ && judge_.connection_count() > kMostSpareConnections) {
+        refuse(frames[i],
+               fmt::format("a stream that does not bear out --at is followed for {} connections; leave --at out",
+                           kMostSpareConnections));
+      }
     }
   }
   return !refusal_;
@@ -75,24 +104,49 @@ void Hearing::take_foreign(const CapturedFrame& frame, const FrameView& view) {
 
 void Hearing::refuse(const CapturedFrame& frame, std::string cause) { refusal_ = {id_of(frame), std::move(cause)}; }
 
-void Hearing::keep(const CapturedFrame& frame, const DecodedFrame& decoded) {
-  Kept& kept = opening_.emplace_back(Kept{{frame.bytes.begin(), frame.bytes.end()}, frame, decoded});
+void Hearing::Waiting::add(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
+  Kept& kept = frames.emplace_back(Kept{{frame.bytes.begin(), frame.bytes.end()}, frame, decoded, sighting});
   kept.frame.bytes = kept.bytes;
   kept.decoded.view.move_to(kept.bytes);
-  repeats_.classify(decoded, frame.time);
-  opening_bytes_ += frame.bytes.size();
-  if (opening_.size() == kOpeningFrames || opening_bytes_ >= kOpeningBytes) release_opening();
+  bytes += frame.bytes.size();
+}
+
+bool Hearing::Waiting::is_full() const { return frames.size() == kMostWaitingFrames || bytes >= kMostWaitingBytes; }
+
+void Hearing::add_to_opening(const CapturedFrame& frame, const DecodedFrame& decoded) {
+  opening_.add(frame, decoded, repeats_.classify(decoded, frame.time));
+  if (opening_.is_full()) release_opening();
 }
 
 void Hearing::release_opening() {
   is_opening_ = false;
   repeats_.rewind();
-  for (const Kept& kept : opening_) pass_on(kept.frame, kept.decoded);
-  opening_.clear();
+  for (const Kept& kept : opening_.frames) sight(kept.frame, kept.decoded);
+  opening_ = {};
+}
+
+void Hearing::add_to_survey(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
+  survey_.note(decoded, sighting);
+  surveyed_.add(frame, decoded, sighting);
+  if (surveyed_.is_full()) release_survey();
+}
+
+void Hearing::release_survey() {
+  survey_.conclude();
+  for (Kept& kept : surveyed_.frames) {
+    if (kept.sighting == Sighting::kUnsettled) {
+      const bool is_repeat = survey_.explains(kept.decoded) || repeats_.is_doubled(kept.decoded.gist.is_request);
+      kept.sighting = is_repeat ? Sighting::kDoubtful : Sighting::kFirst;
+      if (is_repeat) census_.count_repeat();
+    }
+    pass_on(kept.frame, kept.decoded, kept.sighting);
+  }
+  surveyed_ = {};
 }
 
 void Hearing::finish() {
   if (is_opening_) release_opening();
+  release_survey();
   judge_.finish(latest_);
 }
 
@@ -104,33 +158,47 @@ void hear(FrameSource& source, UdpPorts ports, std::span<const std::unique_ptr<H
     std::uint64_t bytes = 0;
     std::optional<double> share;
   };
-  std::vector<Work> work(threads_for(jobs));
+  const std::size_t threads = threads_for(jobs);
+  std::vector<Work> work(relay_slots(threads));
   AnalysisProgress progress;
   if (on_progress) on_progress(progress);
-  const auto fetch = [&](std::size_t thread) {
-    const bool has_frames = source.read(work[thread].batch);
-    work[thread].share = source.share_read();
+  const auto fetch = [&](std::size_t slot) {
+    const bool has_frames = source.read(work[slot].batch);
+    work[slot].share = source.share_read();
     return has_frames;
   };
-  const auto decode = [&](std::size_t thread) {
-    Work& own = work[thread];
+  const auto decode = [&](std::size_t slot) {
+    Work& own = work[slot];
+    const std::vector<CapturedFrame>& frames = own.batch.frames;
+    const auto address = [](const CapturedFrame& frame) {
+      return reinterpret_cast<std::uintptr_t>(frame.bytes.data());
+    };
+    const std::size_t distance = address(frames.back()) - address(frames.front()) + kPastTheBatch;
     std::uint64_t bytes = 0;
     own.decoded.clear();
-    for (const CapturedFrame& frame : own.batch.frames) {
+    for (const CapturedFrame& frame : frames) {
+      if (own.batch.mapping) prefetch_counterpart(frame, distance);
       own.decoded.emplace_back(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, ports);
       bytes += frame.bytes.size();
     }
     own.bytes = bytes;
   };
-  const auto judge = [&](std::size_t thread) {
-    const Work& own = work[thread];
+  const auto judge = [&](std::size_t slot) {
+    const Work& own = work[slot];
     progress = {progress.frames + own.decoded.size(), progress.bytes + own.bytes, own.share};
     if (on_progress) on_progress(progress);
     bool goes_on = true;
-    for (const auto& hearing : hearings) goes_on = hearing->take(own.batch.frames, own.decoded) && goes_on;
+    for (const auto& hearing : hearings)
+      goes_on = (hearing->take(own.batch.frames, own.decoded) || hearing->is_spare()) && goes_on;
+    if (Hearing& last = *hearings.back();
+        last.is_spare() && !last.refusal() && hearings.front()->judge().roles_are_ambiguous()) {
+      last.set_spare(false);
+      hearings = hearings.last(1);
+    }
     return goes_on;
   };
-  run_relay(work.size(), {fetch, decode, judge});
+  run_relay(threads, {fetch, decode, judge});
+  source.check_still_whole();
   for (const auto& hearing : hearings) hearing->finish();
 }
 

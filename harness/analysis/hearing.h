@@ -13,10 +13,13 @@ namespace mrcheck {
 
 class Hearing {
  public:
-  explicit Hearing(const JudgeSettings& settings)
-      : judge_(settings), census_(settings.ports), repeats_(settings.vantage) {}
+  explicit Hearing(const JudgeSettings& settings) : judge_(settings), census_(settings.ports), repeats_(settings) {}
 
-  // `decoded` has an entry for each frame. False once the capture is past a limit; nothing more may be given then.
+  // For one that is needed only if another turns out not to apply. It is given less memory, and stops no other.
+  void set_spare(bool is_spare) { is_spare_ = is_spare; }
+  bool is_spare() const { return is_spare_; }
+
+  // `decoded` has an entry for each frame. False once the capture is past a limit; nothing more is taken then.
   bool take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded);
   void finish();
 
@@ -33,11 +36,23 @@ class Hearing {
     Bytes bytes;
     CapturedFrame frame;
     DecodedFrame decoded;
+    Sighting sighting;
+  };
+  // Copies of frames that can be judged only with hindsight.
+  struct Waiting {
+    void add(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
+    bool is_full() const;
+
+    std::deque<Kept> frames;
+    std::size_t bytes = 0;
   };
 
-  void keep(const CapturedFrame& frame, const DecodedFrame& decoded);
+  void add_to_opening(const CapturedFrame& frame, const DecodedFrame& decoded);
   void release_opening();
-  void pass_on(const CapturedFrame& frame, const DecodedFrame& decoded);
+  void sight(const CapturedFrame& frame, const DecodedFrame& decoded);
+  void add_to_survey(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
+  void release_survey();
+  void pass_on(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
   void take_foreign(const CapturedFrame& frame, const FrameView& view);
   void refuse(const CapturedFrame& frame, std::string cause);
 
@@ -46,13 +61,16 @@ class Hearing {
   RepeatFilter repeats_;
   Time latest_;
   // The first MRC frames wait here until it is known whether the capture shows packets twice.
-  std::deque<Kept> opening_;
-  std::size_t opening_bytes_ = 0;
+  Waiting opening_;
   bool is_opening_ = true;
+  MirrorSurvey survey_;
+  Waiting surveyed_;
+  bool is_spare_ = false;
   std::optional<Refusal> refusal_;
 };
 
-// Gives every frame of the source to each hearing, and finishes them. `jobs` of 0 leaves the choice to us.
+// Gives every frame of the source to each hearing, and finishes them. A spare one comes last, and takes over once the
+// first finds the roles ambiguous. `jobs` of 0 leaves the choice to us.
 void hear(FrameSource& source, UdpPorts ports, std::span<const std::unique_ptr<Hearing>> hearings, std::size_t jobs,
           const std::function<void(const AnalysisProgress&)>& on_progress);
 

@@ -142,7 +142,7 @@ Result analyze(Result begun, const AnalysisSettings& settings) {
   const bool is_at_device = settings.vantage != Vantage::kAnywhere;
   std::vector<std::unique_ptr<Hearing>> hearings;
   hearings.push_back(hearing_at(settings.vantage));
-  if (is_at_device && !source->share_read()) hearings.push_back(hearing_at(Vantage::kAnywhere));
+  if (is_at_device && !source->share_read()) hearings.emplace_back(hearing_at(Vantage::kAnywhere))->set_spare(true);
   hear(*source, ports, hearings, settings.live ? 1 : settings.jobs, settings.on_progress);
 
   const auto reason = is_at_device ? why_not_at(hearings.front()->judge(), *source) : std::nullopt;

@@ -2,11 +2,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
 #include "harness/analysis/relay.h"
 #include "harness/tests/capture_kit.h"
+#include "spec/model/judge.h"
+#include "spec/random.h"
 #include "spec/wire/frame_editor.h"
 
 namespace mrcheck::kit {
@@ -17,7 +20,19 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Pair;
 
-using Analysis = CaptureTest;
+class Analysis : public CaptureTest {
+ protected:
+  static Result judge_stream(const std::string& capture) {
+    const int original = dup(STDIN_FILENO);
+    const int file = open(capture.c_str(), O_RDONLY);
+    dup2(file, STDIN_FILENO);
+    Result result = judge({.captures = {"-"}, .vantage = Vantage::kAtResponder});
+    dup2(original, STDIN_FILENO);
+    close(original);
+    close(file);
+    return result;
+  }
+};
 
 TEST_F(Analysis, TheTableCountsWhatHappenedToEachConnection) {
   const Result result = judge(generated(R"(
@@ -101,22 +116,49 @@ TEST_F(Analysis, AnyNumberOfJobsGivesTheSameResult) {
   }
 }
 
+// Timing means nothing without a vantage, but it keeps the judge from its short way for ordinary writes.
+TEST_F(Analysis, TheShortWayThroughTheJudgeMakesEveryCheck) {
+  Frames frames = generated(std::string("qps: 3\npackets: 3000\npmtu: 256\nenvelope: srv6-srh\ntimestamps: true\n") +
+                            "immediate: true\nwrite: [100, 2KiB]" + kRoughNetwork);
+  Random random(1);
+  for (Frame& frame : frames) {
+    if (!random.chance(0.2)) continue;
+    frame.bytes[random.below(std::min<std::size_t>(frame.bytes.size(), 190))] ^= 1U << random.below(8);
+    FrameEditor(frame.bytes, {}).seal();
+  }
+  Judge quick({});
+  Judge thorough({.timing = DeviceTiming{}});
+  for (Judge* one : {&quick, &thorough}) {
+    for (std::size_t i = 0; i < frames.size(); ++i)
+      one->observe({.time = Time(Duration(frames[i].nanoseconds)), .bytes = frames[i].bytes, .id = {i + 1}});
+    one->finish(Time(Duration(frames.back().nanoseconds)));
+  }
+  EXPECT_GT(quick.ledger().findings().size(), 20U);
+  for (const RequirementInfo& requirement : all_requirements()) {
+    EXPECT_EQ(quick.ledger().exercised(requirement.key), thorough.ledger().exercised(requirement.key));
+    EXPECT_EQ(quick.ledger().breaches(requirement.key), thorough.ledger().breaches(requirement.key));
+  }
+  EXPECT_EQ(quick.connections().busiest.at(0).bytes, thorough.connections().busiest.at(0).bytes);
+}
+
 TEST(Relay, KeepsTheOrderAndThrowsOnlyAfterEarlierBatches) {
-  std::array<int, 3> held{};
+  constexpr std::size_t kThreads = 3;
+  std::array<int, relay_slots(kThreads)> held{};
   int next = 0;
   std::vector<int> consumed;
-  const RelayStages stages{[&](std::size_t thread) {
-                             if (next == 7) throw std::runtime_error("unreadable");
-                             held[thread] = next++;
+  const RelayStages stages{[&](std::size_t slot) {
+                             if (next == 1000) throw std::runtime_error("unreadable");
+                             held[slot] = next++;
                              return true;
                            },
-                           [&](std::size_t thread) { held[thread] *= 2; },
-                           [&](std::size_t thread) {
-                             consumed.push_back(held[thread]);
+                           [&](std::size_t slot) { held[slot] *= 2; },
+                           [&](std::size_t slot) {
+                             consumed.push_back(held[slot]);
                              return true;
                            }};
-  EXPECT_THROW(run_relay(held.size(), stages), std::runtime_error);
-  EXPECT_THAT(consumed, ElementsAre(0, 2, 4, 6, 8, 10, 12));
+  EXPECT_THROW(run_relay(kThreads, stages), std::runtime_error);
+  ASSERT_EQ(consumed.size(), 1000U);
+  for (int i = 0; i < 1000; ++i) EXPECT_EQ(consumed[i], 2 * i);
 }
 
 TEST_F(Analysis, NeighbouringProtocolsAreNamedAndNeverJudged) {
@@ -151,15 +193,24 @@ TEST_F(Analysis, AStreamThatDoesNotBearOutAtIsStillJudged) {
        generated("{packets: 50, requester: {address: '2001:db8::2'}, responder: {address: '2001:db8::1'}}"))
     frames.push_back(frame);
   const Result from_file = judge(frames, Vantage::kAtResponder);
-  const int original = dup(STDIN_FILENO);
-  const int file = open(path("capture").c_str(), O_RDONLY);
-  dup2(file, STDIN_FILENO);
-  const Result from_stream = judge({.captures = {"-"}, .vantage = Vantage::kAtResponder});
-  dup2(original, STDIN_FILENO);
-  close(original);
-  close(file);
+  const Result from_stream = judge_stream(path("capture"));
   EXPECT_THAT(from_stream.warnings, Contains(HasSubstr("only the rules that hold without --at")));
   EXPECT_EQ(verdicts_of(from_stream), verdicts_of(from_file));
+}
+
+TEST_F(Analysis, AStreamOfVeryManyConnectionsIsRefusedOnlyIfAtFailsLate) {
+  Frames frames = generated("{qps: 2100, packets: 2100, pmtu: 256}");
+  const Result borne_out = judge_stream(save(pcap(frames)));
+  EXPECT_EQ(borne_out.verdict, Verdict::kPass);
+  EXPECT_EQ(borne_out.connections.total, 2100U);
+
+  frames.push_back(generated("{requester: {address: '2001:db8::2'}, responder: {address: '2001:db8::1'}}").front());
+  const Result refused = judge_stream(save(pcap(frames)));
+  EXPECT_EQ(refused.verdict, Verdict::kInconclusive);
+  EXPECT_THAT(refused.reason, HasSubstr("leave --at out"));
+
+  std::ranges::rotate(frames, frames.end() - 1);
+  EXPECT_EQ(judge_stream(save(pcap(frames))).verdict, Verdict::kPass);
 }
 
 TEST_F(Analysis, MrcInTunnelsPastTheLimitIsRefused) {

@@ -28,6 +28,13 @@ analyze "qps: 16, packets: 1000000" --at responder
 
 analyze "qps: 100000, responders: 4, packets: 4000000, evs: 64"
 ((status == 0 && megabytes < 1000)) || fail "100,000 connections"
+analyze "qps: 100000, responders: 4, packets: 4000000, evs: 64" --at responder
+((status == 0 && megabytes < 1000)) || fail "100,000 connections with --at"
+
+echo "{pmtu: 4096, packets: 50000}" >traffic.yaml
+"$program" generate traffic.yaml --out mapped.pcap
+/usr/bin/time -f %M -o peak "$program" analyze mapped.pcap --out out >out.txt
+(($(<peak) < 100000)) || fail "a file of 200 MB stays mapped"
 
 analyze "qps: 260000, responders: 8, packets: 260000, feedback: false"
 { ((status == 3)) && grep -q "more than 250000 connections" out.txt && grep -q "frames: *250001," out.txt; } ||

@@ -36,9 +36,8 @@ inline std::uint16_t& PathCounter::place_of(const IpAddress& container, std::uin
 }
 
 inline void PathCounter::on_write(const Seen& seen) {
-  const FrameView& frame = seen.frame;
-  notes_[noted_] = {frame.has(Layer::kOuterIp) ? frame.outer_destination() : IpAddress{},
-                    seen.gist.entropy.packed(reading::EntropyHalves::kPortHigh), seen.event.id.number, seen.time()};
+  notes_[noted_] = {seen.gist.container, seen.gist.entropy.packed(reading::EntropyHalves::kPortHigh),
+                    seen.event.id.number, seen.time()};
   if (++noted_ == most_noted_) count_notes();
 }
 
@@ -110,7 +109,7 @@ void ConnectionMeter::on_write(const Seen& seen, bool may_be_repeat) {
   Write& write = known != nullptr ? *known : forgotten;
   const bool is_plain = !resent && !write.seen && !seen.trimmed && !seen.gist.marked && !may_be_repeat;
   if (is_plain) [[likely]] {
-    write = {seen.time(), true, true};
+    write = {.timed_from = seen.time(), .seen = true, .delivered = true, .port = seen.gist.entropy.port};
     reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
     bytes_ += seen.gist.payload_size;
   } else {
@@ -119,7 +118,8 @@ void ConnectionMeter::on_write(const Seen& seen, bool may_be_repeat) {
     retransmissions_ += resent ? 1 : 0;
     if (!resent && !write.seen) reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
     write.timed_from = resent || write.seen ? kNever : seen.time();
-    write.seen = true;
+    write.repeated = std::exchange(write.seen, true);
+    write.port = seen.gist.entropy.port;
     if (!seen.trimmed && !std::exchange(write.delivered, true)) bytes_ += seen.gist.payload_size;
   }
   if (packets_++ == 0) first_write_ = seen.time();
@@ -142,6 +142,17 @@ void ConnectionMeter::on_sack(const Seen& seen) {
   // With feedback to move the range along, it can hold all that is in flight.
   if (history_ == kFullHistory) reach_ = kMaxWindow;
   floor_ = std::max(floor_, std::min(cack, *highest_) - history_ / 4);
+}
+
+Likeness ConnectionMeter::likeness(Psn psn, std::uint32_t echoed_entropy) const {
+  if (!highest_) return Likeness::kUnknown;
+  const Seq seq = unwrap(psn, *highest_);
+  if (seq > *highest_ || seq < *highest_ - kMaxWindow) return Likeness::kNone;
+  const Write* write = writes_.find(seq);
+  if (write == nullptr || !write->seen) return Likeness::kUnknown;
+  // Which half has the port is a reading.
+  if (write->port == echoed_entropy >> 16 || write->port == (echoed_entropy & 0xffff)) return Likeness::kPsnAndEv;
+  return write->repeated ? Likeness::kUnknown : Likeness::kPsn;
 }
 
 ConnectionResult ConnectionMeter::result() const {

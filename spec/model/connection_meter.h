@@ -1,4 +1,4 @@
-// The statistics of one connection in a capture. They are measurements, and no verdict rests on them.
+// The statistics of one connection in a capture. They are measurements, not verdicts.
 #pragma once
 
 #include "spec/model/connection_result.h"
@@ -49,16 +49,22 @@ class PathCounter {
   std::vector<std::uint16_t> places_ = std::vector<std::uint16_t>(8);
 };
 
+// Whether a connection carried the write that some feedback answers.
+enum class Likeness : std::uint8_t { kNone, kUnknown, kPsn, kPsnAndEv };
+
 class ConnectionMeter {
  public:
   explicit ConnectionMeter(Seq history)
-      : history_(history), reach_(4 * history), paths_(history == kFullHistory ? 16 * history : 4 * history) {}
+      : history_(history),
+        reach_(4 * history),
+        paths_(history == kFullHistory ? 16 * history : history * history / 8) {}
 
   void on_write(const Seen& seen, bool may_be_repeat);
   void on_sack(const Seen& seen);
   // Its QP number was reused. The totals go on.
   void on_new_connection() { highest_.reset(); }
 
+  Likeness likeness(Psn psn, std::uint32_t echoed_entropy) const;
   std::uint64_t packets() const { return packets_; }
   // Without the addresses and QP numbers.
   ConnectionResult result() const;
@@ -72,6 +78,8 @@ class ConnectionMeter {
     // Of the latest copy.
     bool trimmed = false;
     bool marked = false;
+    bool repeated = false;
+    std::uint16_t port = 0;
   };
 
   Write* record(Seq seq);

@@ -30,12 +30,19 @@ Host& ConnectionTable::host(const IpAddress& address) {
   return *entry;
 }
 
-Connection& ConnectionTable::add(Host& requester, Host& responder, Qpn responder_qpn) {
+Connection& ConnectionTable::add(Host& requester, Host& responder, Qpn responder_qpn, Time now) {
   Connection& connection = connections_.emplace_back(Connection{&requester, &responder, responder_qpn, history()});
   by_responder_[{&requester, &responder, responder_qpn}] = &connection;
-  const auto [entry, added] =
-      by_short_responder_.try_emplace({&requester, &responder, responder_qpn & 0xffff}, &connection);
-  if (!added) entry->second = nullptr;
+  if (settings_.vantage == Vantage::kRun) return connection;
+  connection.namesake =
+      std::exchange(by_short_responder_[{&requester, &responder, responder_qpn & 0xffff}], &connection);
+  // What little feedback another was given may have been for this one, from before its first write was seen.
+  for (Connection* other = connection.namesake; other != nullptr; other = other->namesake) {
+    if (!other->requester_qpn || other->is_surely_bound()) continue;
+    if (other->last_frame + kQuickestReuse <= now) continue;
+    unbind(*other);
+    other->missed_feedback = true;
+  }
   return connection;
 }
 
@@ -70,6 +77,7 @@ void ConnectionTable::unbind(Connection& connection) {
   if (!connection.requester_qpn) return;
   by_requester_.erase({connection.requester_host, connection.responder_host, *connection.requester_qpn});
   connection.requester_qpn.reset();
+  connection.fitting_replies = 0;
 }
 
 Connection* ConnectionTable::by_responder_qpn(const Host& requester, const Host& responder, Qpn qpn) {
@@ -81,8 +89,7 @@ Connection* ConnectionTable::by_requester_qpn(const Host& requester, const Host&
 }
 
 Connection* ConnectionTable::by_short_responder_qpn(const Host& requester, const Host& responder, std::uint16_t qpn) {
-  Connection* connection = look_up(by_short_responder_, Key{&requester, &responder, qpn});
-  return connection != nullptr && !connection->requester_qpn ? connection : nullptr;
+  return look_up(by_short_responder_, Key{&requester, &responder, qpn});
 }
 
 }  // namespace mrcheck

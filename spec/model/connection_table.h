@@ -30,6 +30,9 @@ struct Host {
   bool has_responded = false;
 };
 
+// A QP number is not taken to have passed to a new connection after less silence than this.
+inline constexpr Duration kQuickestReuse = 10ms;
+
 // One direction of a pair of QPs. Only the ends that are judged have a judge.
 struct Connection {
   Host* requester_host = nullptr;
@@ -43,17 +46,24 @@ struct Connection {
   Time last_frame;
   Psn highest_psn;
   std::optional<Psn> cack;
+  // The next one between the same hosts whose responder's QP has the same low 16 bits.
+  Connection* namesake = nullptr;
+  std::uint8_t fitting_replies = 0;  // since it was bound to its requester's QP
+  bool missed_feedback = false;      // or was given another's
   ConnectionMeter meter{history};
+
+  bool is_surely_bound() const { return fitting_replies >= 4; }
 };
 
 // The frames from one address to one QP at another.
-struct alignas(64) Flow {
+struct Flow {
   IpAddress source;
   IpAddress destination;
   Qpn qpn = UINT32_MAX;
   Host* sender = nullptr;
   Host* receiver = nullptr;
   Connection* requested = nullptr;  // the connection that its requests belong to, once a user has looked it up
+  Connection* answered = nullptr;   // the one that its feedback last belonged to
 };
 
 class ConnectionTable {
@@ -63,20 +73,21 @@ class ConnectionTable {
   Host& host(const IpAddress& address);
   // Valid until the next call. Recent flows are remembered, which spares most frames three look-ups.
   Flow& flow(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
-    const std::uint64_t mixed = (source.low * 0x10001 + destination.low * 0x101 + qpn) * 0x9e3779b97f4a7c15;
-    Flow& recent = flows_[mixed >> (64 - kFlowBits)];
-    if (recent.qpn != qpn || recent.source != source || recent.destination != destination) [[unlikely]] {
-      recent = {source, destination, qpn, &host(source), &host(destination)};
-    }
-    return recent;
+    if (Flow* recent = recent_flow(source, destination, qpn)) [[likely]]
+      return *recent;
+    return place_of(source, destination, qpn) = {source, destination, qpn, &host(source), &host(destination)};
   }
-  Connection& add(Host& requester, Host& responder, Qpn responder_qpn);
+  Flow* recent_flow(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
+    Flow& recent = place_of(source, destination, qpn);
+    return recent.qpn == qpn && recent.source == source && recent.destination == destination ? &recent : nullptr;
+  }
+  Connection& add(Host& requester, Host& responder, Qpn responder_qpn, Time now = {});
   void bind(Connection& connection, Qpn requester_qpn);
   void unbind(Connection& connection);
 
   Connection* by_responder_qpn(const Host& requester, const Host& responder, Qpn qpn);
   Connection* by_requester_qpn(const Host& requester, const Host& responder, Qpn qpn);
-  // Feedback names the responder's QP by 16 bits only. Null unless exactly one unbound connection has them.
+  // Feedback names the responder's QP by 16 bits only. This gives the first of the namesakes.
   Connection* by_short_responder_qpn(const Host& requester, const Host& responder, std::uint16_t qpn);
 
   std::deque<Host>& hosts() { return hosts_; }
@@ -89,6 +100,10 @@ class ConnectionTable {
 
  private:
   static constexpr unsigned kFlowBits = 9;
+
+  Flow& place_of(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
+    return flows_[(source.low * 0x10001 + destination.low * 0x101 + qpn) * 0x9e3779b97f4a7c15 >> (64 - kFlowBits)];
+  }
 
   struct Key {
     const Host* requester;

@@ -1,20 +1,19 @@
 // What can be worked out about a frame from its own bytes, and so on any thread.
 #pragma once
 
+#include "spec/model/gist.h"
 #include "spec/wire/icrc.h"
 
 namespace mrcheck {
 
 struct DecodedFrame {
-  DecodedFrame(ByteSpan captured, std::size_t wire_length, Link link, UdpPorts ports)
-      : view(captured, wire_length, link, ports) {
-    if (view.protocol() == Protocol::kMrc) icrc = examine_icrc(view);
-  }
+  DecodedFrame(ByteSpan captured, std::size_t wire_length, Link link, UdpPorts ports);
 
   FrameView view;
   IcrcCheck icrc;  // of an MRC frame
   // The capture may have shown this very packet already, so it is judged but not counted.
   bool may_be_repeat = false;
+  Gist gist;
 };
 
 }  // namespace mrcheck

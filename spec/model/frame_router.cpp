@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spec/model/judge.h"
+#include "spec/model/namesakes.h"
 
 namespace mrcheck {
 namespace {
@@ -10,7 +11,6 @@ namespace {
 // A capture may hold a new connection that reuses a QP number. It shows as a first transmission, after a silence, that
 // does not go on from the old PSNs. Starting afresh by mistake only forgets what was known.
 bool begins_new_connection(const Connection& old, const Seen& seen) {
-  constexpr Duration kQuickestReuse = 10ms;
   const Duration silence = seen.time() - old.last_frame;
   if (silence < kQuickestReuse || seen.frame.kind() != PacketKind::kWrite || seen.frame.bth().rtx() != 0) return false;
   const std::int32_t ahead = seen.frame.psn() - old.highest_psn;
@@ -39,13 +39,32 @@ std::optional<ShortQpns> short_qpns(const FrameView& frame) {
 // In a capture, only a frame that the judge held back for the ports' skew has a direction.
 bool was_held(const Seen& seen) { return seen.event.direction == Direction::kFromDevice; }
 
+void note_write(Connection& connection, const Seen& seen) {
+  if (!connection.p_key || seen.gist.psn - connection.highest_psn > 0) connection.highest_psn = seen.gist.psn;
+  if (!connection.p_key) connection.p_key = seen.gist.bth().p_key();
+}
+
 // Unlike a verdict, a measurement needs the frame's true time.
 [[gnu::noinline]] void measure(Connection& connection, const Seen& seen, Duration port_skew, bool may_be_repeat) {
   FrameEvent event = seen.event;
   if (was_held(seen)) event.time -= port_skew;
-  const Seen on_time{seen.frame, event, seen.intact, seen.trimmed, seen.calm, seen.gist};
+  const Seen on_time{seen.frame, seen.gist, event, seen.intact, seen.trimmed, seen.calm};
   if (seen.frame.kind() == PacketKind::kSack) return connection.meter.on_sack(on_time);
   connection.meter.on_write(on_time, may_be_repeat);
+}
+
+// As if the capture began here, since replies that it was not given would seem to be missing.
+[[gnu::noinline]] void judge_afresh(Connection& connection) {
+  if (connection.requester) {
+    connection.requester->finish(connection.last_frame);
+    connection.requester =
+        std::make_unique<RequesterJudge>(connection.requester_host->subject, nullptr, connection.history);
+  }
+  if (connection.responder) {
+    connection.responder =
+        std::make_unique<ResponderJudge>(connection.responder_host->subject, nullptr, connection.history);
+  }
+  connection.cack.reset();
 }
 
 }  // namespace
@@ -82,17 +101,41 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
   if (!std::exchange(is_full_, true)) ledger_.doubt(fmt::format("there are more than {} {}", limit, what));
 }
 
+void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event) {
+  if (!is_plain_ || !route_whole_write(decoded, event)) route_any(decoded, event);
+}
+
+// What route_any() comes to for most frames of a capture: an undamaged write, on a connection that is under way.
+[[gnu::flatten]] bool FrameRouter::route_whole_write(const DecodedFrame& decoded, const FrameEvent& event) {
+  const Gist& gist = decoded.gist;
+  if (!gist.has_whole_content() || decoded.icrc.status != IcrcStatus::kOk || decoded.may_be_repeat) [[unlikely]]
+    return false;
+  const Flow* flow = table_.recent_flow(gist.source, gist.destination, gist.qpn);
+  Connection* connection = flow != nullptr ? flow->requested : nullptr;
+  if (connection == nullptr || event.time - connection->last_frame >= kQuickestReuse) [[unlikely]]
+    return false;
+  const Seen seen{decoded.view, gist, event};
+  flow->sender->icrc.on_sent(seen, decoded.icrc, false);
+  if (!flow->sender->format.on_sent(seen)) [[unlikely]]
+    return true;
+  note_write(*connection, seen);
+  connection->last_frame = event.time;
+  connection->meter.on_write(seen, false);
+  connection->requester->on_passing_write(seen);
+  return true;
+}
+
 // The path of a write is inlined whole, and what is rarer is kept out of it.
-[[gnu::flatten]] void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event) {
+[[gnu::flatten, gnu::noinline]] void FrameRouter::route_any(const DecodedFrame& decoded, const FrameEvent& event) {
   const FrameView& frame = decoded.view;
-  if (frame.protocol() != Protocol::kMrc) return route_foreign(frame, event);
+  const Gist& gist = decoded.gist;
+  if (frame.protocol() != Protocol::kMrc) return route_foreign({frame, gist, event});
   if (table_.host_count() > Judge::kMostHosts) return refuse_more(Judge::kMostHosts, "addresses");
-  const Gist gist = Gist::of(frame);
-  Flow& flow = table_.flow(frame.source(), frame.destination(), gist.bth.dqp());
+  Flow& flow = table_.flow(gist.source, gist.destination, gist.qpn);
   const bool own = is_devices_own(frame, event);
   const bool input = !own && is_devices_input(frame, event);
   const bool in_run = settings_.vantage == Vantage::kRun;
-  Seen seen{frame, event, true, false, false, gist};
+  Seen seen{frame, gist, event};
   const Passage passage{seen,
                         flow,
                         in_run && own ? *device_ : *flow.sender,
@@ -100,16 +143,17 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
                         own || settings_.vantage == Vantage::kAnywhere,
                         input,
                         decoded.may_be_repeat};
-  if (!own && settings_.timing) seen.calm = take_arrival(passage.receiver, event.time) && input;
-  seen.trimmed = seen.gist.is_shortened ||
-                 (settings_.dscp && !own && frame.is_request() && settings_.dscp->is_trimmed(frame.dscp()));
+  if (!own && settings_.timing)
+    seen.calm = take_arrival(passage.receiver, event.time) && input && !decoded.may_be_repeat;
+  seen.trimmed =
+      seen.gist.is_shortened || (settings_.dscp && !own && gist.is_request && settings_.dscp->is_trimmed(frame.dscp()));
   if (!seen.trimmed && decoded.icrc.status != IcrcStatus::kAbsent) {
     if (own || !in_run) passage.sender.icrc.on_sent(seen, decoded.icrc, own);
     // The device's own frame is what it meant to send, whatever its iCRC.
     seen.intact = decoded.icrc.status == IcrcStatus::kOk || own;
   }
   if (passage.judge_sender) {
-    const bool may_be_damaged = !seen.intact || (!own && !frame.is_request() && frame.is_runt());
+    const bool may_be_damaged = !seen.intact || (!own && !gist.is_request && frame.is_runt());
     if (may_be_damaged) return;
     if (!passage.sender.format.on_sent(seen)) {
       if (own && !frame.is_request()) passage.sender.subject.excuses_silence = true;
@@ -126,7 +170,7 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
   route_rarer(passage);
 }
 
-[[gnu::noinline]] void FrameRouter::route_rarer(const Passage& passage) {
+[[gnu::noinline, gnu::flatten]] void FrameRouter::route_rarer(const Passage& passage) {
   const Seen& seen = passage.seen;
   const FrameView& frame = seen.frame;
   switch (frame.kind()) {
@@ -140,14 +184,17 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
     case PacketKind::kAck:
       if (seen.intact && frame.has_all_headers()) route_feedback(passage);
       return;
-    default: return route_request(passage);
+    default: return route_other_request(passage);
   }
 }
 
-[[gnu::noinline]] void FrameRouter::route_foreign(const FrameView& frame, const FrameEvent& event) {
+[[gnu::noinline]] void FrameRouter::route_other_request(const Passage& passage) { route_request(passage); }
+
+[[gnu::noinline]] void FrameRouter::route_foreign(Seen seen) {
+  const FrameView& frame = seen.frame;
+  const FrameEvent& event = seen.event;
   if (settings_.vantage != Vantage::kRun) return;
-  if (event.direction == Direction::kFromDevice) return device_->format.on_foreign({frame, event});
-  Seen seen{frame, event};
+  if (event.direction == Direction::kFromDevice) return device_->format.on_foreign(seen);
   seen.calm = take_arrival(*device_, event.time);
   if (frame.protocol() != Protocol::kRoce) return;
   seen.intact = check_icrc(frame) == IcrcStatus::kOk;
@@ -161,8 +208,7 @@ void FrameRouter::route_request(const Passage& passage) {
   if (connection == nullptr) return;
   connection->last_frame = seen.time();
   if (seen.frame.kind() == PacketKind::kWrite && seen.intact) {
-    if (!connection->p_key || seen.gist.psn - connection->highest_psn > 0) connection->highest_psn = seen.gist.psn;
-    if (!connection->p_key) connection->p_key = seen.frame.bth().p_key();
+    note_write(*connection, seen);
     if (settings_.vantage != Vantage::kRun) {
       was_held(seen) ? measure(*connection, seen, settings_.port_skew, passage.may_be_repeat)
                      : connection->meter.on_write(seen, passage.may_be_repeat);
@@ -176,7 +222,7 @@ void FrameRouter::route_request(const Passage& passage) {
 
 Connection* FrameRouter::connection_of_request(const Passage& passage) {
   const Seen& seen = passage.seen;
-  const BthView bth = seen.gist.bth;
+  const BthView bth = seen.gist.bth();
   if (settings_.vantage == Vantage::kRun) {
     Connection* connection = table_.by_responder_qpn(passage.sender, passage.receiver, bth.dqp());
     if (connection == nullptr && passage.judge_sender) {
@@ -195,7 +241,7 @@ Connection* FrameRouter::connection_of_request(const Passage& passage) {
       refuse_more(Judge::kMostConnections, "connections");
       return nullptr;
     }
-    connection = &table_.add(passage.sender, passage.receiver, bth.dqp());
+    connection = &table_.add(passage.sender, passage.receiver, bth.dqp(), seen.time());
     give_judges(*connection, passage);
   } else if (begins_new_connection(*connection, seen)) {
     if (connection->requester) connection->requester->finish(connection->last_frame);
@@ -203,6 +249,7 @@ Connection* FrameRouter::connection_of_request(const Passage& passage) {
     table_.unbind(*connection);
     connection->p_key.reset();
     connection->cack.reset();
+    connection->missed_feedback = false;
     connection->meter.on_new_connection();
     give_judges(*connection, passage);
   }
@@ -237,6 +284,7 @@ void FrameRouter::route_feedback(const Passage& passage) {
     passage.sender.control_key.on_sent(seen, connection->p_key);
   }
   if (connection != nullptr && connection->responder) {
+    if (passage.may_be_repeat) return connection->responder->on_repeated_feedback(seen);
     connection->responder->on_feedback(seen);
     // A capture can be picked up again as if it began here.
     if (connection->responder->has_diverged() && settings_.vantage != Vantage::kRun) {
@@ -248,8 +296,10 @@ void FrameRouter::route_feedback(const Passage& passage) {
 }
 
 Connection* FrameRouter::connection_of_feedback(const Passage& passage) {
-  const Qpn requester_qpn = passage.seen.frame.bth().dqp();
-  Connection* connection = table_.by_requester_qpn(passage.receiver, passage.sender, requester_qpn);
+  const Qpn requester_qpn = passage.seen.gist.qpn;
+  Connection*& connection = passage.flow.answered;
+  if (connection == nullptr || connection->requester_qpn != requester_qpn || settings_.vantage == Vantage::kRun)
+    connection = table_.by_requester_qpn(passage.receiver, passage.sender, requester_qpn);
   const std::optional<ShortQpns> qpns = short_qpns(passage.seen.frame);
   if (!qpns || settings_.vantage == Vantage::kRun) return connection;
 
@@ -257,13 +307,28 @@ Connection* FrameRouter::connection_of_feedback(const Passage& passage) {
   const auto own = static_cast<std::uint16_t>(requester_qpn);
   if (qpns->source != own && qpns->destination != own) return connection;
   const std::uint16_t responder = qpns->source == own ? qpns->destination : qpns->source;
-  if (connection != nullptr && static_cast<std::uint16_t>(connection->responder_qpn) == responder) return connection;
-  Connection* named = table_.by_short_responder_qpn(passage.receiver, passage.sender, responder);
-  if (named == nullptr) return connection;
+  const bool is_named = connection != nullptr && static_cast<std::uint16_t>(connection->responder_qpn) == responder;
+  if (is_named && connection->is_surely_bound() && passage.seen.time() - connection->last_frame < kQuickestReuse)
+    return connection;
+  return bind_feedback(passage, responder, connection);
+}
+
+// `known` has the requester's QP number so far.
+[[gnu::noinline]] Connection* FrameRouter::bind_feedback(const Passage& passage, std::uint16_t responder,
+                                                         Connection* known) {
+  Connection* first = table_.by_short_responder_qpn(passage.receiver, passage.sender, responder);
+  if (first == nullptr) return known;
+  const bool is_named = known != nullptr && static_cast<std::uint16_t>(known->responder_qpn) == responder;
+  // Feedback that names a QP which is taken is wrong, rather than a sign that the requester's number has moved.
+  if (known != nullptr && !is_named && first->requester_qpn && first->namesake == nullptr) return known;
+  Connection* owner = owner_among_namesakes(*first, is_named ? known : nullptr, passage.seen);
+  if (owner == known || owner == nullptr) return owner;
   // The requester's number may have passed to a new connection.
-  if (connection != nullptr) table_.unbind(*connection);
-  table_.bind(*named, requester_qpn);
-  return named;
+  if (known != nullptr) table_.unbind(*known);
+  if (std::exchange(owner->missed_feedback, false) || owner->requester_qpn) judge_afresh(*owner);
+  table_.unbind(*owner);
+  table_.bind(*owner, passage.seen.frame.bth().dqp());
+  return owner;
 }
 
 // §7.5.1.1, Tables 7-15 and 7-17

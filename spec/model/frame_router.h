@@ -33,13 +33,18 @@ class FrameRouter {
 
   bool may_be_device(const IpAddress& address) const;
   bool is_devices_input(const FrameView& frame, const FrameEvent& event) const;
-  void route_foreign(const FrameView& frame, const FrameEvent& event);
+  // False if the frame is another, and nothing was done with it.
+  bool route_whole_write(const DecodedFrame& decoded, const FrameEvent& event);
+  void route_any(const DecodedFrame& decoded, const FrameEvent& event);
+  void route_foreign(Seen seen);
   bool take_arrival(Host& receiver, Time time) const;
   void route_rarer(const Passage& passage);
   void route_request(const Passage& passage);
+  void route_other_request(const Passage& passage);
   void route_feedback(const Passage& passage);
   Connection* connection_of_request(const Passage& passage);
   Connection* connection_of_feedback(const Passage& passage);
+  Connection* bind_feedback(const Passage& passage, std::uint16_t responder, Connection* known);
   void check_addressing(const Passage& passage, const Connection* connection);
   void refuse_more(std::size_t limit, std::string_view what);
   void give_judges(Connection& connection, const Passage& passage);
@@ -48,6 +53,8 @@ class FrameRouter {
   Ledger& ledger_;
   ConnectionTable& table_;
   Host* device_ = nullptr;
+  // Neither where the capture was taken nor what a DSCP means is known.
+  bool is_plain_ = settings_.vantage == Vantage::kAnywhere && !settings_.dscp && !settings_.timing;
   bool roles_are_ambiguous_ = false;
   bool is_full_ = false;
 };

@@ -8,5 +8,6 @@ set(hot_path
     responder/sack_monitor)
 list(TRANSFORM hot_path REPLACE "(.+)" "model/\\1.cpp")
 set_source_files_properties(${hot_path} PROPERTIES UNITY_GROUP hot_path)
-set_source_files_properties(wire/icrc.cpp wire/folded_crc.cpp PROPERTIES UNITY_GROUP icrc)
+set_source_files_properties(wire/frame_view.cpp wire/icrc.cpp wire/folded_crc.cpp model/decoded_frame.cpp
+                            PROPERTIES UNITY_GROUP decoder)
 set_source_files_properties(wire/packet.cpp ${MRCHECK_GENERATED}/spec/wire/headers.cpp PROPERTIES UNITY_GROUP builder)

@@ -109,6 +109,8 @@ bool Judge::is_full() const { return router_->frames.is_full(); }
 
 ConnectionsResult Judge::connections() const { return router_->table.statistics(); }
 
+std::size_t Judge::connection_count() const { return router_->table.connections().size(); }
+
 bool Judge::has_shortened_history() const { return router_->table.history() < kFullHistory; }
 
 }  // namespace mrcheck

@@ -38,6 +38,7 @@ class Judge {
   bool is_full() const;
   // Of a capture; a run keeps no statistics.
   ConnectionsResult connections() const;
+  std::size_t connection_count() const;
   // There were so many that the later ones remembered less of their past.
   bool has_shortened_history() const;
 

@@ -77,7 +77,7 @@ void RepeatFilter::rewind() {
   bucket = {now, bucket[0], bucket[1], bucket[2]};
   Tally& tally = tallies_[is_request ? 1 : 0];
   if (++tally.packets == kRecentPackets) tally = {tally.packets / 2, tally.again_here / 2, tally.again_elsewhere / 2};
-  if (--vigil_ == 0) tallies_ = {};
+  if (!is_wary_ && --vigil_ == 0) tallies_ = {};
   return Sighting::kFirst;
 }
 
@@ -91,12 +91,14 @@ Sighting RepeatFilter::classify_match(Entry& earlier, const Entry& now, bool is_
     earlier.tallied = true;
   }
   if (elsewhere && soon && spans_hops(is_request)) return unchanged ? Sighting::kRepeat : Sighting::kDoubtful;
-  if (!soon || earlier.paired || !is_doubled(is_request)) {
+  if (elsewhere && soon) return Sighting::kDoubtful;
+  if (!soon || earlier.paired || (!is_doubled(is_request) && !is_wary_)) {
     earlier = now;
     earlier.tallied = true;
-    return elsewhere && soon ? Sighting::kDoubtful : Sighting::kFirst;
+    return Sighting::kFirst;
   }
   earlier.paired = true;
+  if (!is_doubled(is_request)) return Sighting::kUnsettled;
   // Unless the device's own frames are doubled too, it may really have received each packet twice.
   const bool is_input = vantage_ == (is_request ? Vantage::kAtResponder : Vantage::kAtRequester);
   return unchanged && (!is_input || is_doubled(!is_request)) ? Sighting::kRepeat : Sighting::kDoubtful;
@@ -112,6 +114,25 @@ bool RepeatFilter::spans_hops(bool requests) const {
   const Tally& tally = tallies_[requests ? 1 : 0];
   return tallies_[0].again_elsewhere + tallies_[1].again_elsewhere >= kFewestPairs &&
          8 * tally.again_elsewhere >= tally.packets;
+}
+
+void MirrorSurvey::note(const DecodedFrame& frame, Sighting sighting) {
+  Path& path = directions_[frame.gist.is_request ? 1 : 0].by_source_port[frame.gist.entropy.port];
+  path.firsts += sighting == Sighting::kFirst ? 1 : 0;
+  path.copies += sighting == Sighting::kUnsettled ? 1 : 0;
+}
+
+void MirrorSurvey::conclude() {
+  for (Direction& direction : directions_) {
+    Path doubled;
+    for (const auto& [port, path] : std::exchange(direction.by_source_port, {})) {
+      if (path.copies > 0) doubled = {doubled.firsts + path.firsts, doubled.copies + path.copies};
+    }
+    const bool is_mirrored =
+        std::min(doubled.firsts, doubled.copies) >= kFewestPairs && 4 * doubled.copies >= 3 * doubled.firsts;
+    // A mirror may end in the middle of a survey.
+    direction.explains = std::exchange(direction.is_mirrored, is_mirrored) || is_mirrored;
+  }
 }
 
 }  // namespace mrcheck

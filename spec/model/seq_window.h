@@ -1,6 +1,7 @@
 // One record for each PSN of a sliding range.
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 #include <utility>
@@ -50,6 +51,11 @@ class SeqWindow {
     begin_ = at;
     if (end_ < at) end_ = at;
   }
+  // For when memory counts for more than time. Records may move.
+  void give_back_room() {
+    constexpr std::int64_t kWorthKeeping = 32;
+    if (mask_ >= kWorthKeeping && 4 * size() <= mask_ + 1) resize(std::max(2 * size(), kWorthKeeping));
+  }
   void restart_at(std::int64_t at) { begin_ = end_ = at; }
 
  private:
@@ -57,14 +63,14 @@ class SeqWindow {
   static inline Record blank_{};
 
   void reserve(std::int64_t wanted) {
-    if (wanted > mask_ + 1) widen(wanted);
+    if (wanted > mask_ + 1) resize(wanted);
   }
-  [[gnu::noinline]] void widen(std::int64_t wanted) {
+  [[gnu::noinline]] void resize(std::int64_t wanted) {
     std::int64_t capacity = 4;
     while (capacity < wanted) capacity *= 2;
-    std::vector<Record> wider(capacity);
-    for (std::int64_t at = begin_; at < end_; ++at) wider[at & (capacity - 1)] = ring_[at & mask_];
-    ring_ = std::move(wider);
+    std::vector<Record> other(capacity);
+    for (std::int64_t at = begin_; at < end_; ++at) other[at & (capacity - 1)] = ring_[at & mask_];
+    ring_ = std::move(other);
     mask_ = capacity - 1;
   }
 

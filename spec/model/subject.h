@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "spec/model/gist.h"
 #include "spec/model/judge_settings.h"
 #include "spec/model/ledger.h"
 
@@ -29,46 +30,18 @@ struct OpcodeName {
   std::uint8_t code;
 };
 
-// What most monitors ask of a frame that has a BTH. Working it out once saves much of the time that a frame takes.
-struct Gist {
-  BthView bth{nullptr};
-  Psn psn;
-  Entropy entropy;
-  std::uint16_t udp_length = 0;
-  std::uint16_t payload_size = 0;
-  bool rtx = false;
-  bool marked = false;
-  bool is_shortened = false;
-  bool has_all_headers = false;
-
-  static Gist of(const FrameView& frame) {
-    if (!frame.has(Layer::kBth)) return {};
-    // A BTH implies these, which the compiler cannot know.
-    if (!frame.has(Layer::kUdp) || !frame.has(Layer::kIp)) __builtin_unreachable();
-    return {frame.bth(),
-            frame.psn(),
-            frame.entropy(),
-            frame.udp().length(),
-            static_cast<std::uint16_t>(frame.payload_size()),
-            frame.bth().rtx() != 0,
-            frame.ecn() == ecn::kCongested,
-            frame.is_shortened(),
-            frame.has_all_headers()};
-  }
-};
-
 // A decoded frame, with what the judge has worked out about it.
 struct Seen {
   const FrameView& frame;
+  const Gist& gist;
   const FrameEvent& event;
   bool intact = true;    // not shown to be damaged by its iCRC
   bool trimmed = false;  // by its length or its DSCP
   // It came to the device, too long after the previous frame for overrun to excuse its loss.
   bool calm = false;
-  Gist gist = Gist::of(frame);
 
   Time time() const { return event.time; }
-  Where at(std::string_view field = {}) const { return {event.time, event.id, field}; }
+  Where at(std::string_view field = {}) const { return {event.time, {event.id.number, event.id.capture}, field}; }
 };
 
 class Subject {
@@ -98,7 +71,7 @@ class Subject {
   template <class... Args>
   [[gnu::always_inline]] void breach(Req requirement, const Where& where, fmt::format_string<const Args&...> message,
                                      const Args&... args) {
-    record_values(requirement, where, message, args...);
+    record_values(requirement, copy_of(where), message, args...);
   }
 
   template <class... Args>
@@ -107,14 +80,14 @@ class Subject {
     if (holds) [[likely]] {
       exercise(requirement);
     } else {
-      record_values(requirement, where, message, args...);
+      record_values(requirement, copy_of(where), message, args...);
     }
     return holds;
   }
 
   // The device must keep to one option of a reading; `fitting` has a bit for each option that explains this event.
   [[gnu::always_inline]] void took(Reading reading, unsigned fitting, Req requirement, const Where& where) {
-    if (!readings.narrow(reading, fitting)) record_change(reading, fitting, requirement, where);
+    if (!readings.narrow(reading, fitting)) record_change(reading, fitting, requirement, copy_of(where));
   }
   template <class Option>
   [[gnu::always_inline]] void took(Option option, Req requirement, const Where& where) {
@@ -140,6 +113,12 @@ class Subject {
   bool excuses_silence = false;
 
  private:
+  // Member by member, or g++ would build the original in memory before it knows whether the check holds.
+  [[gnu::always_inline]] static Where copy_of(const Where& where) {
+    return {Time(where.time.time_since_epoch()),
+            {where.frame.number, where.frame.capture},
+            {where.field.data(), where.field.size()}};
+  }
   // These take values, so that a check which holds need not put its place and arguments in memory.
   template <class... Values>
   [[gnu::cold, gnu::noinline]] void record_values(Req requirement, Where where, fmt::string_view message,

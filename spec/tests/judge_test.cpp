@@ -122,6 +122,26 @@ TEST(Judge, APacketThatNeverArrivedIsAFaultOnlyWhereTheCaptureIsComplete) {
   EXPECT_THAT(findings(Vantage::kAnywhere), IsEmpty());
 }
 
+TEST(Judge, PacketsFarAboveAHoleAreCountedExactly) {
+  const auto findings = [](int error) {
+    Capture capture(Vantage::kAtResponder);
+    capture.begin().add(write(101)).add(sack(101, 101));
+    for (std::uint32_t psn = 103; psn <= 600; ++psn) {
+      // The bitmap moves on, so that most of what is held lies outside it.
+      Packet report = sack(101, psn);
+      report.seth.sack_offset = static_cast<std::int16_t>(psn - 101);
+      report.seth.sack_bitmap = 1;
+      report.cc_state = {.ooo_count = static_cast<std::uint16_t>(psn - 102 + (psn == 600 ? error : 0)),
+                         .rcvd_bytes = ((psn - 100) * kNominalSize + 255) / 256};
+      capture.add(write(psn)).add(report);
+    }
+    return capture.findings();
+  };
+  EXPECT_THAT(findings(0), IsEmpty());
+  EXPECT_THAT(findings(1), ElementsAre("SACK-12@1000"));
+  EXPECT_THAT(findings(-1), ElementsAre("SACK-12@1000"));
+}
+
 TEST(Judge, APacketMayHaveComeBeforeTheCaptureBegan) {
   EXPECT_THAT(Capture(Vantage::kAtResponder).add(write(103)).add(sack(100, 103, {102, 103})).findings(), IsEmpty());
 }

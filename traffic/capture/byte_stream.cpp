@@ -31,6 +31,12 @@ class ByteStream::Source {
 namespace {
 
 constexpr std::size_t kReadSize = FrameBatch::kUsualBytes;
+constexpr std::uint64_t kShortestMappedFile = std::uint64_t{1} << 20;
+// Mapped pages count as resident, so only this much is mapped at a time.
+constexpr std::uint64_t kMappedSize = std::uint64_t{16} << 20;
+constexpr std::uint64_t kHugePage = std::uint64_t{2} << 20;
+// What Linux maps at one page fault.
+constexpr std::size_t kFaultAround = std::size_t{64} << 10;
 
 // ByteStream adds the place.
 struct SourceError : std::runtime_error {
@@ -150,9 +156,11 @@ ByteStream::ByteStream(const std::string& path) : name_(path == "-" ? "standard 
       path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw CaptureError(fmt::format("{}: cannot open: {}", name_, std::strerror(errno)));
   source_ = std::make_unique<FileSource>(descriptor, *extent_);
+  descriptor_ = descriptor;
   struct stat about{};
   if (path != "-" && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode)) extent_->size = about.st_size;
   detect_compression();
+  may_map_ = !compressed_ && extent_->size >= kShortestMappedFile;
 }
 
 ByteStream::ByteStream(ByteStream&&) noexcept = default;
@@ -174,6 +182,11 @@ void ByteStream::detect_compression() {
 }
 
 void ByteStream::move_window(std::shared_ptr<Bytes> window) {
+  if (std::exchange(may_map_, false)) {
+    maps_ = true;
+    end_ = at_;
+  }
+  if (maps_) window_ = window;
   if (window == window_) return;
   if (window->size() < end_ - at_) window->resize(end_ - at_);
   std::copy(data_ + at_, data_ + end_, window->begin());
@@ -183,16 +196,63 @@ void ByteStream::move_window(std::shared_ptr<Bytes> window) {
   end_ -= std::exchange(at_, 0);
 }
 
+bool ByteStream::fill_by_mapping(std::size_t size) {
+  if (*lost_) check_still_whole();
+  if (!mapping_ || at_ + size > mapping_->bytes().size()) {
+    const std::uint64_t offset = window_offset_ + at_;
+    if (offset + size > *extent_->size) return false;
+    const std::uint64_t start = offset / kHugePage * kHugePage;
+    const std::uint64_t end = std::min(std::max(start + kMappedSize, offset + size), *extent_->size);
+    mapping_ = MappedRange::map(descriptor_, start, end - start, lost_);
+    if (!mapping_) return false;
+    data_ = mapping_->bytes().data();
+    window_offset_ = start;
+    at_ = offset - start;
+    mapped_until_ = end;
+  }
+  const std::size_t mapped = mapping_->bytes().size();
+  end_ = std::min(mapped, at_ + std::max(size, kReadSize));
+  extent_->read = window_offset_ + end_;
+  // A prefetch of the next bytes would be dropped unless their pages are mapped by then.
+  for (std::size_t ahead = end_; ahead < std::min(mapped, end_ + kReadSize + kFaultAround); ahead += kFaultAround)
+    static_cast<void>(*static_cast<const volatile std::uint8_t*>(data_ + ahead));
+  return true;
+}
+
+// The file may have grown, or lie on a file system that cannot be mapped.
+void ByteStream::stop_mapping() {
+  maps_ = false;
+  mapping_.reset();
+  extent_->read = window_offset_ += at_;
+  at_ = end_ = 0;
+  if (lseek(descriptor_, static_cast<off_t>(window_offset_), SEEK_SET) < 0)
+    fail(fmt::format("cannot read: {}", std::strerror(errno)));
+}
+
+void ByteStream::check_still_whole() const {
+  if (mapped_until_ == 0) return;
+  // The rest of the page that a cut falls in reads as zeros without any fault.
+  struct stat about{};
+  const bool has_shrunk = fstat(descriptor_, &about) == 0 && std::cmp_less(about.st_size, mapped_until_);
+  if (has_shrunk)
+    throw CaptureError(fmt::format("{}: offset {}: the file was cut while it was being read", name_, about.st_size));
+  if (*lost_) throw CaptureError(place() + ": cannot read: the file was replaced meanwhile, or its disk failed");
+}
+
 bool ByteStream::fill(std::size_t size) {
   if (pinned_) return false;
-  if (at_ > 0) std::copy(data_ + at_, data_ + end_, data_);
+  if (maps_) {
+    if (fill_by_mapping(size)) return true;
+    stop_mapping();
+  }
+  if (at_ > 0) std::copy(data_ + at_, data_ + end_, window_->data());
   window_offset_ += at_;
   end_ -= std::exchange(at_, 0);
   if (window_->size() < size + kReadSize) window_->resize(size + kReadSize);
   data_ = window_->data();
   try {
     while (end_ < size) {
-      const std::size_t count = source_->read({data_ + end_, kReadSize});
+      const std::size_t count = source_->read({window_->data() + end_, kReadSize});
       if (count == 0) return false;
       end_ += count;
     }
@@ -208,6 +268,9 @@ std::string ByteStream::place() const {
   return fmt::format("{}: offset {}{}", name_, window_offset_ + at_, compressed_ ? " after decompression" : "");
 }
 
-void ByteStream::fail(std::string_view cause) const { throw CaptureError(fmt::format("{}: {}", place(), cause)); }
+void ByteStream::fail(std::string_view cause) const {
+  check_still_whole();
+  throw CaptureError(fmt::format("{}: {}", place(), cause));
+}
 
 }  // namespace mrcheck

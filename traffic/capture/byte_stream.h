@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "spec/wire/layout.h"
+#include "traffic/capture/mapped_range.h"
 
 namespace mrcheck {
 
@@ -31,7 +31,11 @@ class ByteStream {
   void skip(std::size_t size) { at_ += size; }
 
   // Goes on in this memory, and leaves the bytes that were shown so far as they are, if they lie in another.
+  // From the first call on, a long plain file is mapped instead, as far as it reached when it was opened.
   void move_window(std::shared_ptr<Bytes> window);
+  // Set if the last peek showed mapped bytes, which last as long as it does.
+  const std::shared_ptr<const MappedRange>& mapping() const { return mapping_; }
+  void check_still_whole() const;
   // While it is pinned, what a peek has shown stays valid, and a peek fails rather than read more.
   void pin(bool pinned) { pinned_ = pinned; }
   bool is_pinned() const { return pinned_; }
@@ -45,15 +49,23 @@ class ByteStream {
 
  private:
   bool fill(std::size_t size);
+  bool fill_by_mapping(std::size_t size);
+  void stop_mapping();
   void detect_compression();
 
   std::string name_;
   std::unique_ptr<FileExtent> extent_ = std::make_unique<FileExtent>();
   std::unique_ptr<Source> source_;
+  int descriptor_ = -1;  // the source's
   bool compressed_ = false;
+  bool may_map_ = false;
+  bool maps_ = false;
+  std::shared_ptr<const MappedRange> mapping_;
+  std::shared_ptr<std::atomic<bool>> lost_ = std::make_shared<std::atomic<bool>>();
+  std::uint64_t mapped_until_ = 0;
   bool pinned_ = false;
   std::shared_ptr<Bytes> window_ = std::make_shared<Bytes>();
-  std::uint8_t* data_ = nullptr;
+  const std::uint8_t* data_ = nullptr;
   std::uint64_t window_offset_ = 0;
   std::size_t at_ = 0;
   std::size_t end_ = 0;

@@ -21,14 +21,6 @@ std::unique_ptr<CaptureFile> open_capture(CaptureInput input) {
   input.stream.fail("not a capture: expected pcap or pcapng, plain or compressed with gzip or zstd");
 }
 
-bool CaptureFile::read(FrameBatch& batch) {
-  batch.frames.clear();
-  stream_.move_window(batch.storage);
-  for (; advance(); stream_.pin(true)) batch.frames.push_back(frame_);
-  stream_.pin(false);
-  return !batch.frames.empty();
-}
-
 std::uint16_t CaptureFile::new_port() {
   if (set_.ports == kMaxCaptureInterfaces) {
     stream_.fail(fmt::format("more interfaces than the limit of {}", kMaxCaptureInterfaces));

@@ -36,7 +36,8 @@ class CaptureFile {
   virtual bool advance() = 0;
   const CapturedFrame& frame() const { return frame_; }
   // As advance(), for as many frames as one read of the file brings. They are not copied.
-  bool read(FrameBatch& batch);
+  virtual bool read(FrameBatch& batch) = 0;
+  void check_still_whole() const { stream_.check_still_whole(); }
   const FileExtent& extent() const { return stream_.extent(); }
 
  protected:
@@ -46,6 +47,17 @@ class CaptureFile {
     std::size_t fcs_size = 0;
     bool warned = false;
   };
+
+  // For read(). Given the final class, its advance() is inlined.
+  template <class File>
+  bool fill(FrameBatch& batch, File& file) {
+    batch.frames.clear();
+    stream_.move_window(batch.storage);
+    for (; file.advance(); stream_.pin(true)) batch.frames.push_back(frame_);
+    stream_.pin(false);
+    batch.mapping = stream_.mapping();
+    return !batch.frames.empty();
+  }
 
   // In the file's byte order.
   std::uint16_t load16(const std::uint8_t* at) const { return load<std::uint16_t>(at); }

@@ -23,6 +23,8 @@ struct CapturedFrame {
   std::uint16_t cooked_type = 0;  // the EtherType of a cooked frame that is left without bytes
 };
 
+class MappedRange;
+
 // Its frames stay valid until it is read into again, whatever happens to other batches.
 struct FrameBatch {
   // Small enough to stay in the cache between the kernel's copy and our reading of it.
@@ -30,6 +32,8 @@ struct FrameBatch {
 
   std::vector<CapturedFrame> frames;
   std::shared_ptr<Bytes> storage = std::make_shared<Bytes>();
+  // Set if the frames lie there instead. No cache holds them yet, and those of the next batch follow them.
+  std::shared_ptr<const MappedRange> mapping;
 };
 
 class FrameSource {
@@ -38,6 +42,8 @@ class FrameSource {
 
   // False at the end; otherwise the batch has at least one frame.
   virtual bool read(FrameBatch& batch) = 0;
+  // Frames may be views of a file, which others can cut. Once they have been used, this throws if that happened.
+  virtual void check_still_whole() const {}
   // Grows while reading: a file that is cut short, frames that the capturing host dropped, an unknown link type.
   virtual const std::vector<std::string>& warnings() const = 0;
   // By the capturing hosts' own count, as far as has been read.

@@ -26,6 +26,8 @@ class PcapFile final : public CaptureFile {
     stream_.skip(kFileHeaderSize);
   }
 
+  [[gnu::flatten]] bool read(FrameBatch& batch) override { return fill(batch, *this); }
+
   bool advance() override {
     const std::uint8_t* record = stream_.peek(kRecordHeaderSize);
     if (record == nullptr) return finish();

@@ -46,6 +46,8 @@ class PcapngFile final : public CaptureFile {
     if (!load_block()) stream_.fail("the file ends within its pcapng header");
   }
 
+  bool read(FrameBatch& batch) override { return fill(batch, *this); }
+
   bool advance() override {
     while (load_block()) {
       const std::uint64_t before = frame_.number;

@@ -67,6 +67,10 @@ bool CaptureReader::read(FrameBatch& batch) {
   return copier.frames() > 0;
 }
 
+void CaptureReader::check_still_whole() const {
+  for (const auto& file : state_->files) file->check_still_whole();
+}
+
 std::optional<double> CaptureReader::share_read() const {
   double read = 0;
   double size = 0;

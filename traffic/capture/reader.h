@@ -30,6 +30,7 @@ class CaptureReader final : public FrameSource {
   const CapturedFrame* next();
   // A reader is used either with next() or with this.
   bool read(FrameBatch& batch) override;
+  void check_still_whole() const override;
 
   const std::vector<std::string>& warnings() const override;
   std::uint64_t dropped_frames() const override;

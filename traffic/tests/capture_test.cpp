@@ -275,6 +275,84 @@ TEST(Capture, ReadsLongFilesPlainAndCompressed) {
   }
 }
 
+std::uint64_t sum_of(const FrameBatch& batch) {
+  std::uint64_t sum = 0;
+  for (const CapturedFrame& frame : batch.frames) sum += frame.bytes.empty() ? 0 : frame.bytes.back();
+  return sum;
+}
+
+// Frame n is filled with n.
+Bytes long_file(bool is_pcapng, std::size_t frames) {
+  Bytes file = is_pcapng ? join(kBig.section(), kBig.interface()) : kBig.pcap();
+  for (std::size_t number = 1; number <= frames; ++number) {
+    const Bytes frame(100'000 + number, number);
+    const Bytes record = is_pcapng ? kBig.packet(0, 0, frame) : kBig.record(frame);
+    file.insert(file.end(), record.begin(), record.end());
+  }
+  return file;
+}
+
+TEST(MappedCapture, IsReadAcrossItsMappingsAndOnIntoWhatIsAppended) {
+  for (const bool is_pcapng : {false, true}) {
+    const Bytes whole = long_file(is_pcapng, 200);
+    const std::size_t at_first = whole.size() - 250'000;
+    const MemoryFile file(head(whole, at_first));
+    CaptureReader reader({file.path()});
+    ASSERT_EQ(pwrite(file.descriptor, &whole[at_first], 250'000, static_cast<off_t>(at_first)), 250'000);
+    std::vector<FrameBatch> batches(1);
+    while (reader.read(batches.back())) batches.emplace_back();
+    reader.check_still_whole();
+    EXPECT_NE(batches.front().mapping, nullptr);
+    std::uint64_t sum = 0;
+    for (const FrameBatch& batch : batches) sum += sum_of(batch);
+    EXPECT_EQ(sum, 200U * 201 / 2);
+    EXPECT_THAT(reader.warnings(), IsEmpty());
+  }
+}
+
+TEST(MappedCapture, ACutWhileItIsReadIsAnErrorAndNoCrash) {
+  const auto is_named = testing::ThrowsMessage<CaptureError>(HasSubstr("cut while it was being read"));
+  for (const bool is_pcapng : {false, true}) {
+    const Bytes whole = long_file(is_pcapng, 20);
+    for (const std::size_t left : {std::size_t{0}, whole.size() / 2, whole.size() - 1}) {
+      const MemoryFile file(whole);
+      CaptureReader reader({file.path()});
+      FrameBatch batch;
+      ASSERT_TRUE(reader.read(batch));
+      ASSERT_EQ(ftruncate(file.descriptor, static_cast<off_t>(left)), 0);
+      EXPECT_EQ(sum_of(batch), left == 0 ? 0U : 1U);
+      const auto read_on = [&] {
+        while (reader.read(batch)) sum_of(batch);
+        reader.check_still_whole();
+      };
+      EXPECT_THAT(read_on, is_named) << left;
+    }
+  }
+}
+
+TEST(MappedCapture, AFileThatWasCutAndGrewAgainIsAnErrorToo) {
+  const Bytes whole = long_file(false, 20);
+  const MemoryFile file(whole);
+  CaptureReader reader({file.path()});
+  FrameBatch batch;
+  ASSERT_TRUE(reader.read(batch));
+  ASSERT_EQ(ftruncate(file.descriptor, 0), 0);
+  EXPECT_EQ(sum_of(batch), 0U);
+  ASSERT_EQ(ftruncate(file.descriptor, static_cast<off_t>(whole.size())), 0);
+  EXPECT_THROW(reader.check_still_whole(), CaptureError);
+}
+
+TEST(MappedCapture, LeavesOtherBusErrorsFatal) {
+  const MemoryFile file(long_file(false, 20));
+  CaptureReader reader({file.path()});
+  FrameBatch batch;
+  ASSERT_TRUE(reader.read(batch));
+  const MemoryFile empty({});
+  void* const beyond_end = mmap(nullptr, 1, PROT_READ, MAP_SHARED, empty.descriptor, 0);
+  EXPECT_DEATH(static_cast<void>(*static_cast<volatile char*>(beyond_end)), "");
+  munmap(beyond_end, 1);
+}
+
 TEST(Capture, ADashIsStandardInput) {
   const MemoryFile file(gzip(join(kBig.pcap(), kBig.record(kFrame))));
   const int saved = dup(STDIN_FILENO);

@@ -6,17 +6,17 @@ namespace mrcheck {
 
 bool FormatMonitor::on_sent(const Seen& seen) {
   const FrameView& frame = seen.frame;
-  const BthView bth = seen.gist.bth;
+  const BthView bth = seen.gist.bth();
   const PacketKind kind = frame.kind();
   if (!subject_.check(Req::WIRE_02, kind != PacketKind::kUndefined, seen.at("bth.opcode"),
                       "opcode {:#04x} is not defined", bth.opcode())) {
     return false;
   }
   subject_.check(Req::WIRE_05, bth.tver() == 0, seen.at("bth.tver"), "tver is {}, expected 0", bth.tver());
-  const std::uint16_t checksum = frame.udp().checksum();
+  const std::uint16_t checksum = seen.gist.udp_checksum;
   subject_.check(Req::CONN_09, checksum == 0, seen.at("udp.checksum"), "the UDP checksum is {:#06x}, expected 0",
                  checksum);
-  if (!frame.is_request()) subject_.check(Req::WIRE_08, bth.ts() == 0, seen.at("bth.ts"), "ts is set in a reply");
+  if (!seen.gist.is_request) subject_.check(Req::WIRE_08, bth.ts() == 0, seen.at("bth.ts"), "ts is set in a reply");
   if (frame.has(Layer::kSrh)) check_srh(seen);
   if (subject_.network) check_port(seen);
   if (subject_.settings().dscp) check_class(seen);
@@ -43,24 +43,25 @@ bool FormatMonitor::on_sent(const Seen& seen) {
 bool FormatMonitor::check_length(const Seen& seen) {
   const FrameView& frame = seen.frame;
   const PacketKind kind = frame.kind();
-  const OpcodeName name{seen.gist.bth.opcode()};
+  const OpcodeName name{seen.gist.bth().opcode()};
   const auto where = [&] { return seen.at("udp.length"); };
   // In a capture, a switch may have cut it.
   if (seen.gist.is_shortened && !subject_.in_run()) return false;
 
-  const std::size_t size = frame.datagram_size();
-  const bool right_size = kind == PacketKind::kWrite ? size >= frame.overhead() + seen.gist.bth.pad() && size % 4 == 0
-                                                     : size == frame.overhead();
+  const std::size_t size = seen.gist.datagram_size;
+  const std::size_t overhead = seen.gist.overhead;
+  const bool right_size =
+      kind == PacketKind::kWrite ? size >= overhead + seen.gist.bth().pad() && size % 4 == 0 : size == overhead;
   const bool sized_by_diagram = kind == PacketKind::kSack || kind == PacketKind::kEndpointResponse;
   if (kind == PacketKind::kWrite) {
     subject_.check(Req::WIRE_03, right_size, where(),
                    "the {} has {} bytes from the UDP header on, expected {} plus a payload padded to four bytes", name,
-                   size, frame.overhead());
+                   size, overhead);
   } else {
     subject_.check(sized_by_diagram ? Req::WIRE_04 : Req::WIRE_03, right_size, where(),
-                   "the {} has {} bytes from the UDP header on, expected {}", name, size, frame.overhead());
+                   "the {} has {} bytes from the UDP header on, expected {}", name, size, overhead);
   }
-  if (frame.is_runt()) {
+  if (size < overhead) {
     subject_.breach(kind == PacketKind::kWrite ? Req::WIRE_01 : Req::WIRE_02, where(),
                     "the {} is too short for the headers that its opcode calls for", name);
     return false;
@@ -85,7 +86,7 @@ void FormatMonitor::check_reliability_bth(const Seen& seen) {
 
 void FormatMonitor::check_write(const Seen& seen) {
   const FrameView& frame = seen.frame;
-  subject_.check(Req::WIRE_12, seen.gist.bth.res() == 0, seen.at("bth.res"), "the reserved bit after AckReq is set");
+  subject_.check(Req::WIRE_12, seen.gist.bth().res() == 0, seen.at("bth.res"), "the reserved bit after AckReq is set");
   if (const TsethView tseth = frame.tseth()) {
     subject_.exercise(Req::TS_01);
     subject_.check(Req::WIRE_09, tseth.ftype() == kTimestampFtype, seen.at("tseth.ftype"), "ftype is {}, expected 1",

@@ -32,7 +32,19 @@ void RequesterJudge::on_request(const Seen& seen) {
   }
 }
 
+// Inlined behind the router's many tests, it would seem so rare to g++ that it were compiled for size.
+[[gnu::noinline, gnu::flatten]] void RequesterJudge::on_passing_write(const Seen& seen) {
+  const Seq seq = model_.locate(seen.gist.psn);
+  if (model_.is_leap(seq)) segmentation_.catch_up(seen.time());
+  Transmission* packet = model_.record(seq);
+  if (packet == nullptr) return;
+  if (packet->copies > 0) segmentation_.on_repeat(seen, *packet);
+  model_.on_sent(seen, seq, *packet);
+  segmentation_.on_sent(seen.time());
+}
+
 void RequesterJudge::on_write(const Seen& seen) {
+  if (!subject_.sees_everything()) return on_passing_write(seen);
   const Seq seq = model_.locate(seen.gist.psn);
   shutdown_.on_sent(seen);
   auto fit = WorkMonitor::Fit::kAsPosted;
@@ -53,10 +65,8 @@ void RequesterJudge::on_write(const Seen& seen) {
     run_->window.on_sent(seen, seq, packet->copies == 0);
     run_->timers.on_sent(seen, seq, *packet);
   }
-  if (subject_.sees_everything()) {
-    retransmissions_.on_sent(seen, seq, *packet);
-    stamps_.on_sent(seen);
-  }
+  retransmissions_.on_sent(seen, seq, *packet);
+  stamps_.on_sent(seen);
   model_.on_sent(seen, seq, *packet);
   if (fit == WorkMonitor::Fit::kMisshapen) packet->content = {};
   segmentation_.on_sent(seen.time());

@@ -20,6 +20,8 @@ class RequesterJudge {
   RequesterJudge(Subject& subject, const QpConnected* qp, Seq history = kFullHistory);
 
   void on_request(const Seen& seen);
+  // The same, for a write somewhere on the path.
+  void on_passing_write(const Seen& seen);
   void on_feedback(const Seen& seen);
 
   // The rest happens only in a run.

@@ -19,8 +19,8 @@ SegmentationMonitor::SegmentationMonitor(Subject& subject, const SendModel& mode
 
 [[gnu::noinline]] void SegmentationMonitor::on_repeat(const Seen& seen, const Transmission& earlier) {
   const WriteContent& first = earlier.content;
-  if (first.opcode == 0 || !WriteContent::is_in(seen)) return;
-  const WriteContent again = WriteContent::of(seen);
+  if (first.opcode == 0 || !seen.gist.has_whole_content()) return;
+  const WriteContent& again = seen.gist.content;
   subject_.check(Req::SEG_02, again.va == first.va, seen.at("reth.va"), "va is {:#x}, but it was {:#x} in {}", again.va,
                  first.va, earlier.first_frame);
   subject_.check(Req::SEG_03, again.r_key == first.r_key && again.dmalen == first.dmalen, seen.at("reth.dmalen"),
@@ -35,7 +35,7 @@ SegmentationMonitor::SegmentationMonitor(Subject& subject, const SendModel& mode
 
 void SegmentationMonitor::on_sent(Time now) {
   // A capture's packets are taken several at a time, which is quicker.
-  if (subject_.in_run() || model_.highest() - caught_up_to_ > model_.history() / 8) catch_up(now);
+  if (subject_.in_run() || 8 * (model_.highest() - caught_up_to_) > model_.history()) catch_up(now);
 }
 
 [[gnu::noinline, gnu::flatten]] void SegmentationMonitor::catch_up(Time now) {
@@ -70,7 +70,7 @@ void SegmentationMonitor::step(Time now) {
     return;
   }
   const WriteContent& packet = sent->content;
-  const Where where{now, {sent->first_frame.number, sent->first_frame.capture}};
+  const Where where{now, sent->first_frame};
   const bool starts = opcode::starts_message(packet.opcode);
   bool follows = previous_.opcode != 0;
   if (follows) {

@@ -33,7 +33,7 @@ class SegmentationMonitor {
 
   // About the unbroken run of PSNs that ends just before next_.
   WriteContent previous_;
-  FrameId previous_frame_;
+  PackedFrameId previous_frame_;
   std::optional<std::uint64_t> message_start_;
   std::optional<Where> rqmsn_change_;
   std::optional<std::uint16_t> last_rqmsn_;

@@ -11,15 +11,6 @@ constexpr Seq kLongestLeap = 2048;
 
 }  // namespace
 
-WriteContent WriteContent::of(const Seen& seen) {
-  const FrameView& frame = seen.frame;
-  const RethView reth = frame.reth();
-  const MethView meth = frame.meth();
-  return {
-      reth.va(),  reth.r_key(), reth.dmalen(),         frame.immdt() ? frame.immdt().imm() : 0, seen.gist.payload_size,
-      meth.msn(), meth.rqmsn(), seen.gist.bth.opcode()};
-}
-
 SendModel::SendModel(Subject& subject, const QpConnected* qp, Seq history)
     : subject_(subject), qp_(qp), history_(history) {
   if (qp != nullptr) locate(qp->attributes.first_send_psn);
@@ -63,7 +54,7 @@ void SendModel::on_sent(const Seen& seen, Seq seq, Transmission& packet) {
   if (packet.copies == 0) packet.first_frame = seen.event.id;
   if (packet.copies < UINT16_MAX) ++packet.copies;
   if (packet.unused_nacks > 0) --packet.unused_nacks;
-  if (packet.content.opcode == 0 && WriteContent::is_in(seen)) packet.content = WriteContent::of(seen);
+  if (packet.content.opcode == 0 && seen.gist.has_whole_content()) packet.content = seen.gist.content;
   packet.last_frame = seen.event.id;
   packet.last_sent = seen.time();
   packet.last_fault = seen.event.fault;
@@ -88,6 +79,10 @@ void SendModel::on_sack(const Seen& seen, const SackReport& sack) {
     bound_cack_ = std::max(bound_cack_, sack.cack);
   }
   if (!subject_.sees_everything()) return;
+  if (history_ < kFullHistory) {
+    sent_.forget_below(known_cack_ - history_);
+    sent_.give_back_room();
+  }
   if (sack.trigger) report(*sack.trigger, binds);
   if (const auto& claims = subject_.settings().claims) {
     for (auto bits = sack.bits_above_cack(claims->readings.get<reading::BitmapOrder>()); bits != 0; bits &= bits - 1) {

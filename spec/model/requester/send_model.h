@@ -2,31 +2,16 @@
 // know only what came calmly, longer ago than its reaction time.
 #pragma once
 
+#include "spec/model/packed_frame_id.h"
 #include "spec/model/sack_report.h"
 #include "spec/model/seq_window.h"
 
 namespace mrcheck {
 
-// The fields that every copy of a PSN shares.
-struct WriteContent {
-  std::uint64_t va = 0;
-  std::uint32_t r_key = 0;
-  std::uint32_t dmalen = 0;
-  std::uint32_t immediate = 0;
-  std::uint16_t size = 0;
-  std::uint16_t msn = 0;
-  std::uint16_t rqmsn = 0;
-  std::uint8_t opcode = 0;  // 0 if no whole copy has been seen
-
-  static WriteContent of(const Seen& seen);
-  // What follows the cut in a trimmed frame of a capture may be a tap's trailer.
-  static bool is_in(const Seen& seen) { return seen.gist.has_all_headers && !seen.gist.is_shortened; }
-};
-
 struct Transmission {
   WriteContent content;
-  FrameId first_frame;
-  FrameId last_frame;
+  PackedFrameId first_frame;
+  PackedFrameId last_frame;
   Time last_sent;
   Time sack_binds = kNever;    // from when the device must know that it was received
   Time nack_arrived = kNever;  // the latest NACK since the last copy

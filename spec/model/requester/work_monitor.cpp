@@ -69,7 +69,7 @@ bool WorkMonitor::check_layout(const Seen& seen, const Message& message) {
 bool WorkMonitor::check_shape(const Seen& seen, Seq seq, const Message& message) {
   const FrameView& frame = seen.frame;
   const WorkRequest& request = message.request;
-  const WriteContent packet = WriteContent::of(seen);
+  const WriteContent& packet = seen.gist.content;
   const std::uint64_t size = work_.part(message, seq).second;
   const std::uint8_t code = opcode::for_write(seq == message.first, seq == message.last, request.immediate.has_value());
 
@@ -99,7 +99,7 @@ bool WorkMonitor::check_shape(const Seen& seen, Seq seq, const Message& message)
 void WorkMonitor::check_fields(const Seen& seen, Seq seq, const Message& message) {
   const FrameView& frame = seen.frame;
   const WorkRequest& request = message.request;
-  const WriteContent packet = WriteContent::of(seen);
+  const WriteContent& packet = seen.gist.content;
   const auto [offset, size] = work_.part(message, seq);
   subject_.check(Req::SEG_03, packet.dmalen == request.length, seen.at("reth.dmalen"),
                  "dmalen is {}, but the message has {} bytes", packet.dmalen, request.length);

@@ -6,16 +6,6 @@
 
 namespace mrcheck {
 
-// What the responder held above cack_psn at the moment that a SACK describes.
-struct Holdings {
-  std::uint32_t least_packets = 0;
-  std::uint32_t most_packets = 0;
-  std::int64_t least_bytes = 0;
-  std::int64_t most_bytes = 0;
-  // The first packet that counts only because its time has come.
-  std::optional<Seq> unproven;
-};
-
 enum class ByteCount : std::uint8_t { kNothingToAdd, kCountsTrimmed };
 
 class ByteCountMonitor {

@@ -28,8 +28,14 @@ void ReceiveModel::restart_at(Seq seq) {
   has_cack_ = false;
   anchored_since_ = retired_proven_ = kNever;
   slots_.restart_at(seq);
+  blocks_ = {};
   log_.restart_at(log_.end());
   proven_cack_ = possible_cack_ = sure_cack_ = anchored_above_ = seq - 1;
+}
+
+ReceiveModel::Slot& ReceiveModel::slot_to_change(Seq seq) {
+  if (BlockHoldings* block = blocks_.find(seq >> BlockHoldings::kBits)) *block = {};
+  return slots_[seq];
 }
 
 Seq ReceiveModel::locate(Psn psn) {
@@ -78,7 +84,7 @@ const Arrival& ReceiveModel::add(Arrival& arrival, Time binds_from) {
   const bool has_slot = !(has_cack_ && arrival.seq < slots_.begin()) && arrival.seq <= proven_cack_ + 2 * kMaxWindow;
   if (!has_slot) return add_stray(arrival);
 
-  Slot& entry = slots_[arrival.seq];
+  Slot& entry = slot_to_change(arrival.seq);
   arrival.previous = std::exchange(entry.last_arrival, log_.end());
   if (!arrival.rtx) entry.saw_original = true;
   if (entry.arrivals <= kMostCopies) ++entry.arrivals;
@@ -120,7 +126,7 @@ const Arrival& ReceiveModel::add_probe(const Arrival& probe) { return add_stray(
     if (miss->seq > possible_cack_ + static_window().value_or(kMaxWindow)) return false;
     miss->standing = Standing::kNew;
     miss->binding = false;
-    count_copy(slots_[miss->seq], *miss, kNever);
+    count_copy(slot_to_change(miss->seq), *miss, kNever);
     advance();
     return true;
   });
@@ -149,7 +155,7 @@ void ReceiveModel::prove_through(Seq cack, Time time) {
     retired_proven_ = time;
   }
   while (proven_cack_ < cack) {
-    Slot& entry = slots_[++proven_cack_];
+    Slot& entry = slot_to_change(++proven_cack_);
     entry.proven = std::min(entry.proven, time);
     entry.bytes_through = proven_bytes_ += entry.bytes;
   }
@@ -163,24 +169,24 @@ void ReceiveModel::prove_through(Seq cack, Time time) {
 
 void ReceiveModel::prove(Seq seq, Time time) {
   if (seq <= proven_cack_ || seq > proven_cack_ + 2 * kMaxWindow) return;
-  Slot& entry = slots_[seq];
+  Slot& entry = slot_to_change(seq);
   entry.proven = std::min(entry.proven, time);
   advance();
 }
 
 void ReceiveModel::refuse(Seq seq) {
   release(seq);
-  Slot* entry = slots_.find(seq);
+  const Slot* entry = slot(seq);
   if (entry == nullptr || entry->copies == 0) return;
-  if (--entry->copies == 0 && entry->proven == kNever) {
+  if (--slot_to_change(seq).copies == 0 && entry->proven == kNever) {
     possible_cack_ = std::max(proven_cack_, std::min(possible_cack_, seq - 1));
   }
 }
 
 void ReceiveModel::release(Seq seq) {
-  Slot* entry = slots_.find(seq);
+  const Slot* entry = slot(seq);
   if (entry == nullptr || entry->proven != kNever) return;
-  entry->bound = kNever;
+  slot_to_change(seq).bound = kNever;
   sure_cack_ = std::max(proven_cack_, std::min(sure_cack_, seq - 1));
 }
 
@@ -195,8 +201,15 @@ void ReceiveModel::set_advertised_window(int packets) {
   window_ = packets;
 }
 
+void ReceiveModel::give_back_room() {
+  if (history_ == kFullHistory) return;
+  slots_.give_back_room();
+  log_.give_back_room();
+}
+
 void ReceiveModel::anchor(Time time) {
   anchored_since_ = time;
+  blocks_ = {};
   anchored_above_ = highest_when_anchored_ = highest();
 }
 
@@ -206,6 +219,7 @@ void ReceiveModel::anchor_at_start(Seq cack) {
   has_cack_ = true;
   proven_cack_ = possible_cack_ = sure_cack_ = anchored_above_ = *first_ - 1;
   slots_[*first_];
+  blocks_ = {};
   anchored_since_ = retired_proven_ = Time::min();
   advance();
 }
@@ -226,6 +240,36 @@ bool ReceiveModel::is_proven(Seq seq, Time time) const {
 bool ReceiveModel::must_hold(Seq seq, Time time) const {
   const Slot* entry = slot(seq);
   return is_proven(seq, time) || (entry != nullptr && entry->bound <= time && !subject_.excuses_silence);
+}
+
+[[gnu::noinline]] BlockHoldings ReceiveModel::count_block(Seq first, Time time) const {
+  BlockHoldings block{.earliest = Time::min(), .latest = kNever, .excuses_silence = subject_.excuses_silence};
+  const auto changes_at = [&](Time moment) {
+    if (moment <= time) block.earliest = std::max(block.earliest, moment);
+    if (moment > time) block.latest = std::min(block.latest, moment - 1ns);
+  };
+  for (Seq seq = first; seq < first + BlockHoldings::kSize; ++seq) {
+    const Slot& entry = *slot(seq);
+    if (entry.proven != kNever) changes_at(entry.proven + 1ns);
+    changes_at(entry.bound);
+    if (must_hold(seq, time)) {
+      if (!block.holdings.unproven && !is_proven(seq, time)) block.holdings.unproven = seq;
+      block.holdings.add_required(entry.bytes);
+    } else if (may_hold(seq)) {
+      block.holdings.add_possible(entry.bytes);
+    }
+  }
+  return block;
+}
+
+const Holdings& ReceiveModel::holdings_in_block(Seq first, Time time) {
+  const Seq number = first >> BlockHoldings::kBits;
+  blocks_.forget_below(slots_.begin() >> BlockHoldings::kBits);
+  if (blocks_.empty()) blocks_.restart_at(number);
+  BlockHoldings& block = blocks_[number];
+  if (time < block.earliest || time > block.latest || block.excuses_silence != subject_.excuses_silence)
+    block = count_block(first, time);
+  return block.holdings;
 }
 
 bool ReceiveModel::knows_every_copy(Seq seq, bool rtx) const {

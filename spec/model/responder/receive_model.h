@@ -2,7 +2,8 @@
 // must be only once the device has said so, or it came calmly and the reaction time has passed.
 #pragma once
 
-#include "spec/model/seq_window.h"
+#include "spec/model/packed_frame_id.h"
+#include "spec/model/responder/holdings.h"
 #include "spec/model/timestamp_rule.h"
 
 namespace mrcheck {
@@ -22,7 +23,7 @@ enum class Standing : std::uint8_t {
 
 struct Arrival {
   Time time;
-  FrameId frame;
+  PackedFrameId frame;
   Seq seq = 0;                 // the id, for a probe
   std::int64_t previous = -1;  // the earlier copy of this PSN
   Seq proven_cack = 0;         // when it arrived
@@ -34,16 +35,16 @@ struct Arrival {
   Req rule = Req::WIN_02;  // the requirement that says what to do with it
   Standing standing = Standing::kNew;
   std::uint8_t syndrome = 0;  // of the NAK that it deserves; 0 if any fatal one will do
-  bool ack_request = false;
-  bool rtx = false;
-  bool marked = false;
-  bool last_hop = false;
-  bool continues_message = false;
-  bool empty = false;    // a write of no bytes
-  bool wrapped = false;  // in SRv6
-  bool out_of_order = false;
+  bool ack_request : 1 = false;
+  bool rtx : 1 = false;
+  bool marked : 1 = false;
+  bool last_hop : 1 = false;
+  bool continues_message : 1 = false;
+  bool empty : 1 = false;    // a write of no bytes
+  bool wrapped : 1 = false;  // in SRv6
+  bool out_of_order : 1 = false;
   // Neither overrun nor a window that we cannot see excuses ignoring it.
-  bool binding = false;
+  bool binding : 1 = false;
 };
 
 class ReceiveModel {
@@ -58,10 +59,10 @@ class ReceiveModel {
     std::int64_t bytes_through = 0;  // nominal bytes up to here, once cack has passed
     std::uint32_t bytes = 0;
     std::uint16_t copies = 0;  // that the device could accept and has not refused
-    std::uint16_t arrivals = 0;
-    bool saw_original = false;
-    bool continues_message = false;
-    bool out_of_order = false;
+    std::uint8_t arrivals = 0;
+    bool saw_original : 1 = false;
+    bool continues_message : 1 = false;
+    bool out_of_order : 1 = false;
   };
 
   ReceiveModel(Subject& subject, const QpAttributes* attributes, Seq history);
@@ -79,6 +80,8 @@ class ReceiveModel {
   void release(Seq seq);
   void release_above(Seq seq);
   void set_advertised_window(int packets);
+  // Slots and arrivals may move.
+  void give_back_room();
 
   // From now on, every packet that the device holds is one that we know of.
   void anchor(Time time);
@@ -91,6 +94,8 @@ class ReceiveModel {
   bool may_hold(Seq seq) const;
   bool must_hold(Seq seq, Time time) const;
   bool is_proven(Seq seq, Time time) const;
+  // Of the block of PSNs from `first` on, which must all have a slot.
+  const Holdings& holdings_in_block(Seq first, Time time);
   bool is_before_first(Seq seq) const { return first_ && seq < *first_; }
   // No transmission of this PSN with this rtx flag can have come before the capture began, or have been forgotten.
   bool knows_every_copy(Seq seq, bool rtx) const;
@@ -139,11 +144,15 @@ class ReceiveModel {
   const Arrival& add_stray(const Arrival& arrival);
   void readmit_near_misses(Time now);
   void advance();
+  // Whatever changes a slot's copies, bytes or times gets the slot from here.
+  Slot& slot_to_change(Seq seq);
+  BlockHoldings count_block(Seq first, Time time) const;
   void restart_at(Seq seq);
 
   Subject& subject_;
   Seq history_;
   SeqWindow<Slot> slots_;
+  SeqWindow<BlockHoldings> blocks_;
   SeqWindow<Arrival> log_;
   SeqWindow<Arrival> strays_;
   std::vector<std::int64_t> near_misses_;

@@ -12,7 +12,7 @@ void make_fatal(Arrival& arrival, Req rule, std::uint8_t code) {
 }
 
 bool passes_header_validation(const Seen& seen, const QpAttributes* attributes) {
-  const BthView bth = seen.gist.bth;
+  const BthView bth = seen.gist.bth();
   if (!seen.intact || bth.tver() != 0) return false;
   // A probe's key is the provisioned one, whatever that is.
   return attributes == nullptr || seen.frame.kind() == PacketKind::kProbe ||
@@ -28,7 +28,7 @@ bool payload_fits_opcode(std::uint8_t code, std::size_t size, const QpAttributes
 
 void validate_write(Arrival& arrival, const Seen& seen, const Subject& subject, const QpAttributes* attributes) {
   const RethView reth = seen.frame.reth();
-  const std::uint8_t code = seen.gist.bth.opcode();
+  const std::uint8_t code = seen.gist.bth().opcode();
   const std::size_t size = seen.gist.payload_size;
   if (!payload_fits_opcode(code, size, attributes) || reth.dmalen() > kLargestMessage) {
     return make_fatal(arrival, Req::ERR_05, syndrome::kInvalidRequest);
@@ -57,7 +57,7 @@ Req probe_rule(BthView bth) {
 
 Arrival read_request(const Seen& seen, const Subject& subject, const QpAttributes* attributes) {
   const FrameView& frame = seen.frame;
-  const BthView bth = seen.gist.bth;
+  const BthView bth = seen.gist.bth();
   const auto& dscp = subject.settings().dscp;
   Arrival arrival{
       .time = seen.time(),

@@ -4,7 +4,7 @@
 
 namespace mrcheck {
 
-ResponderJudge::ResponderJudge(Subject& subject, const QpConnected* qp, Seq history)
+[[gnu::noinline]] ResponderJudge::ResponderJudge(Subject& subject, const QpConnected* qp, Seq history)
     : subject_(subject),
       attributes_(qp != nullptr ? &qp->attributes : nullptr),
       model_(subject, attributes_, history),
@@ -41,12 +41,26 @@ void ResponderJudge::on_request(const Seen& seen) {
   if (attributes_ != nullptr) placement_.on_arrival(arrival, seen);
 }
 
-void ResponderJudge::on_feedback(const Seen& seen) {
+[[gnu::noinline]] void ResponderJudge::on_feedback(const Seen& seen) {
   if (has_diverged()) return;
   switch (seen.frame.kind()) {
     case PacketKind::kSack: return on_sack(seen);
     case PacketKind::kNack: return on_nack(seen);
     default: return on_ack(seen);
+  }
+}
+
+[[gnu::noinline]] void ResponderJudge::on_repeated_feedback(const Seen& seen) {
+  if (has_diverged()) return;
+  const FrameView& frame = seen.frame;
+  if (frame.seth()) {
+    replies_.on_sack(seen, SackReport(frame, model_.locate_report(Psn(frame.seth().cack_psn()))), nullptr);
+  } else if (frame.neth()) {
+    const Seq seq = model_.locate_report(Psn(frame.neth().nack_psn()));
+    replies_.on_nack(seen, seq, nullptr);
+    if (!nack_reason::is_trim(frame.neth().nack_reason())) model_.release(seq);
+  } else if (syndrome::is_ack(frame.aeth().syndrome())) {
+    replies_.on_ack(seen, model_.locate_report(frame.psn()));
   }
 }
 
@@ -63,6 +77,7 @@ void ResponderJudge::on_sack(const Seen& seen) {
   sacks_.on_sack(seen, report, cause);
   if (has_diverged()) return;
   replies_.on_sack(seen, report, cause);
+  model_.give_back_room();
   if (cause == nullptr) return;
   outcome_.on_life(*cause);
   if (cause->empty && cause->standing == Standing::kNew) subject_.exercise(Req::SEG_11);

@@ -17,6 +17,8 @@ class ResponderJudge {
 
   void on_request(const Seen& seen);
   void on_feedback(const Seen& seen);
+  // It has probably been judged already, but it may be a second reply that was owed.
+  void on_repeated_feedback(const Seen& seen);
 
   void on_receive_posted() { immediates_.on_receive_posted(); }
   void on_completion(Time time, const Completion& completion);

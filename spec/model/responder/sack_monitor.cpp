@@ -180,23 +180,29 @@ void SackMonitor::count_holdings(Case& sack) const {
   Holdings& holdings = sack.holdings;
   const Seq top = std::max({model_.highest(), report.trigger.value_or(report.cack),
                             report.base + (kBitmapBits - std::countl_zero(sack.bits)) - 1});
+  const auto is_block_beyond_report = [&](Seq first) {
+    const Seq last = first + BlockHoldings::kSize - 1;
+    return first % BlockHoldings::kSize == 0 && last <= model_.highest() && first >= model_.lowest() &&
+           first > report.cack + 1 && !report.covers(first) && !report.covers(last) &&
+           !(report.trigger >= first && report.trigger <= last);
+  };
   for (Seq seq = std::max(report.cack + 1, std::min(model_.lowest(), report.base)); seq <= top; ++seq) {
+    if (is_block_beyond_report(seq)) [[unlikely]] {
+      holdings.add(model_.holdings_in_block(seq, sack.from));
+      seq += BlockHoldings::kSize - 1;
+      continue;
+    }
     const ReceiveModel::Slot* slot = model_.slot(seq);
     const std::uint32_t bytes = slot != nullptr ? slot->bytes : 0;
     const bool said = sack.names(seq) || sack.shows(seq) || model_.is_proven(seq, sack.from);
     const bool required = said || model_.must_hold(seq, sack.from);
     if (!said && required && !holdings.unproven) holdings.unproven = seq;
-    if (seq == report.cack + 1 && !required) continue;
-    if (required) {
-      ++holdings.least_packets;
-      holdings.least_bytes += bytes;
-    }
-    const bool possible = slot != nullptr && model_.may_hold(seq);
-    if (!required && possible && report.covers(seq) && sack.exact_bits) {
-      if (!sack.denied) sack.denied = seq;
-    } else if (required || possible) {
-      ++holdings.most_packets;
-      holdings.most_bytes += bytes;
+    if (required) holdings.add_required(bytes);
+    if (required || seq == report.cack + 1 || slot == nullptr || !model_.may_hold(seq)) continue;
+    if (!report.covers(seq) || !sack.exact_bits) {
+      holdings.add_possible(bytes);
+    } else if (!sack.denied) {
+      sack.denied = seq;
     }
   }
 }

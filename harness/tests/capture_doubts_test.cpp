@@ -1,0 +1,162 @@
+// Captures that leave room for doubt: whose feedback a frame is, what drew a reply, and whether a copy was sent.
+#include <algorithm>
+
+#include "harness/tests/capture_kit.h"
+#include "spec/wire/frame_editor.h"
+
+namespace mrcheck::kit {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+using Doubts = CaptureTest;
+
+constexpr const char* kTimedDevice = "lab: {timing: {reaction_time: 4us, frame_gap: 200ns}}";
+
+void set_field(Bytes& frame, std::string_view name, std::uint64_t value) {
+  FrameEditor editor(frame, {});
+  if (editor.set(Field::named(name), value)) editor.seal();
+}
+
+// The chosen frames come again 50 us later, which is several SACKs on.
+template <class Chosen>
+Frames with_copies(const Frames& frames, int hops, Chosen is_chosen) {
+  Frames all = frames;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (!is_chosen(i, FrameView(frames[i].bytes))) continue;
+    Frame& copy = all.emplace_back(frames[i]);
+    copy.nanoseconds += 50'000;
+    copy.bytes[Eth::kSize + 7] -= hops;
+  }
+  std::ranges::stable_sort(all, {}, &Frame::nanoseconds);
+  return all;
+}
+
+TEST_F(Doubts, ASecondSightingOfOnlySomePacketsIsNoResend) {
+  const Frames frames = generated("{packets: 9000, pmtu: 256, evs: 16, rate: 1Mpps}");
+  const auto late = [](std::size_t index, const FrameView&) { return index > 7000; };
+  const auto for_a_while = [](std::size_t index, const FrameView&) { return index > 4500 && index < 6000; };
+  const auto one_path = [](std::size_t, const FrameView& frame) { return frame.udp().sport() % 16 == 1; };
+  for (const int hops : {0, 1}) {
+    for (const Frames& seen : {with_copies(frames, hops, late), with_copies(frames, hops, for_a_while),
+                               with_copies(frames, hops, one_path)}) {
+      const Result result = judge(seen, Vantage::kAtRequester);
+      EXPECT_EQ(findings_of(result), "") << hops;
+      EXPECT_EQ(result.connections.busiest.at(0).packets, 9000U);
+    }
+  }
+}
+
+TEST_F(Doubts, NorIsItALateReplyOrARequestThatIsOwedOne) {
+  const DeviceFile device = load_device(write("nic.yaml", kTimedDevice));
+  const Frames frames = generated(std::string("packets: 6000\npmtu: 256\nwrite: 2KiB\nrate: 1Mpps") + kRoughNetwork);
+  const auto late = [](std::size_t index, const FrameView&) { return index > 6000; };
+  const auto some_paths = [](std::size_t, const FrameView& frame) { return frame.udp().sport() % 8 == 1; };
+  for (const int hops : {0, 1}) {
+    for (const Frames& seen : {with_copies(frames, hops, late), with_copies(frames, hops, some_paths)}) {
+      const Result result =
+          judge({.captures = {save(pcap(seen))}, .vantage = Vantage::kAtResponder, .device = &device});
+      EXPECT_EQ(findings_of(result), "") << hops;
+    }
+  }
+}
+
+TEST_F(Doubts, AResendWithoutItsFlagIsFoundThoughItLooksLikeASighting) {
+  const Frames frames = generated("{packets: 3000, pmtu: 256, evs: 1, rate: 1Mpps}");
+  for (const std::size_t every : {3, 50, 2000}) {
+    const Frames resent = with_copies(
+        frames, 0, [&](std::size_t index, const FrameView& frame) { return frame.is_request() && index % every == 1; });
+    EXPECT_THAT(findings_of(judge(resent, Vantage::kAtRequester)), HasSubstr("LOSS-04")) << every;
+    const Frames at_two_hops = with_copies(resent, 1, [](std::size_t, const FrameView&) { return true; });
+    EXPECT_THAT(findings_of(judge(at_two_hops, Vantage::kAtRequester)), HasSubstr("LOSS-04")) << every;
+  }
+}
+
+// The responder's QPs come to differ only above their low 16 bits.
+Frames as_namesakes(const Frames& frames) {
+  return each(frames, [](Bytes frame) {
+    const FrameView view(frame);
+    if (view.is_request()) {
+      set_field(frame, "bth.dqp", (view.bth().dqp() & 0xff) << 16 | 0x8100);
+    } else {
+      set_field(frame, "seth.dpdcid", 0x8100);
+      set_field(frame, "neth.dpdcid", 0x8100);
+    }
+    return frame;
+  });
+}
+
+void expect_each_paired(const Result& result) {
+  for (const ConnectionResult& row : result.connections.busiest)
+    EXPECT_EQ(row.requester_qpn, 0x100 + (row.responder_qpn >> 16));
+}
+
+TEST_F(Doubts, QpsWithEqualLowBitsAreToldApartWhereverTheCaptureStarts) {
+  for (const std::string faults : {"", kRoughNetwork}) {
+    const Frames frames = as_namesakes(generated("qps: 3\npackets: 600\npmtu: 256\n" + faults));
+    for (std::size_t start = 0; start < 60; start += 2) {
+      const Result result = judge(Frames(frames.begin() + start, frames.end()), Vantage::kAtResponder);
+      EXPECT_EQ(findings_of(result), "") << start;
+      expect_each_paired(result);
+    }
+  }
+}
+
+TEST_F(Doubts, AFaultOfOneNamesakeIsFound) {
+  const Frames frames = each(as_namesakes(generated("{qps: 2, packets: 400, pmtu: 256}")), [](Bytes frame) {
+    const FrameView view(frame);
+    if (view.seth() && view.bth().dqp() == 0x101 && view.seth().cack_psn() > 1100)
+      set_field(frame, "cc_state.ooo_count", 1);
+    return frame;
+  });
+  EXPECT_THAT(findings_of(judge(frames, Vantage::kAtResponder)), HasSubstr("SACK-12"));
+}
+
+TEST_F(Doubts, TheRequestersNumberMayPassToANamesake) {
+  Frames frames = generated("{packets: 100, pmtu: 256}");
+  for (Frame frame : generated("{packets: 100, pmtu: 512}")) {
+    frame.nanoseconds += 1'000'000'000;
+    if (FrameView(frame.bytes).is_request()) set_field(frame.bytes, "bth.dqp", 0x218100);
+    frames.push_back(frame);
+  }
+  const Result result = judge(frames, Vantage::kAtResponder);
+  EXPECT_EQ(findings_of(result), "");
+  for (const ConnectionResult& row : result.connections.busiest) EXPECT_GT(row.round_trips.samples, 10U);
+}
+
+std::vector<std::string> options_seen(const Result& result, std::string_view reading) {
+  return std::ranges::find(result.readings, reading, &ReadingResult::id)->seen;
+}
+
+TEST_F(Doubts, AnAckThatAnotherPacketMayHaveDrawnPointsToNoReading) {
+  const DeviceFile device = load_device(write("nic.yaml", kTimedDevice));
+  const std::string busy = generate(
+      "{packets: 3000, pmtu: 256, write: 1KiB, rate: 1Mpps, faults: [reorder: {probability: 15%, behind: 1..12}]}");
+  const Result result = judge({.captures = {busy}, .vantage = Vantage::kAtResponder, .device = &device});
+  EXPECT_THAT(options_seen(result, "ack-above-hole"), ElementsAre("deferred"));
+}
+
+TEST_F(Doubts, AnAckThatNothingElseExplainsDoes) {
+  const std::string test = R"(purpose: A request overtakes another on a quiet connection.
+dut: responder
+requirements: [ACK-01]
+steps:
+  - write: {packets: 1}
+  - wait: 50us
+  - write: {packets: 1}
+  - wait: 50us
+  - write: {packets: 2, hold: [2]}
+  - wait: 50us
+  - release: [2]
+  - wait: 50us
+)";
+  run_test(test, {"--dut", "reference:ack-above-hole-immediate"});
+  const DeviceFile device = load_device("reference");
+  const Result result =
+      judge({.captures = {path("out/captures/case.pcapng")}, .vantage = Vantage::kAtResponder, .device = &device});
+  EXPECT_THAT(options_seen(result, "ack-above-hole"), ElementsAre("immediate"));
+}
+
+}  // namespace
+}  // namespace mrcheck::kit

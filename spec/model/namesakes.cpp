@@ -1,0 +1,69 @@
+#include "spec/model/namesakes.h"
+
+#include <algorithm>
+
+namespace mrcheck {
+namespace {
+
+Likeness likeness_of(const Connection& connection, const FrameView& frame) {
+  if (frame.neth()) return connection.meter.likeness(Psn(frame.neth().nack_psn()), frame.neth().entropy());
+  const SethView seth = frame.seth();
+  // The reply to a probe names no write.
+  if (seth.pr() != 0) return Likeness::kUnknown;
+  return connection.meter.likeness(Psn(seth.cack_psn()) + seth.ack_psn_offset(), seth.entropy());
+}
+
+template <class Wanted>
+std::vector<Connection*> namesakes_that(Connection& first, Wanted wanted) {
+  std::vector<Connection*> found;
+  for (Connection* one = &first; one != nullptr; one = one->namesake) {
+    if (wanted(*one)) found.push_back(one);
+  }
+  return found;
+}
+
+// Without those that fell silent well before the others.
+std::vector<Connection*> unbound_namesakes(Connection& first) {
+  std::vector<Connection*> found = namesakes_that(first, [](const Connection& one) { return !one.requester_qpn; });
+  Time latest = Time::min();
+  for (const Connection* one : found) latest = std::max(latest, one->last_frame);
+  std::erase_if(found, [&](const Connection* one) { return latest - one->last_frame >= kQuickestReuse; });
+  return found;
+}
+
+// A wrong echo is a fault to be found, so the PSN alone may decide too.
+Connection* only_fit(const std::vector<Connection*>& rivals, const FrameView& frame) {
+  const auto count = [&](Likeness likeness) {
+    return std::ranges::count(rivals, likeness, [&](const Connection* one) { return likeness_of(*one, frame); });
+  };
+  const Likeness best = count(Likeness::kPsnAndEv) > 0 ? Likeness::kPsnAndEv : Likeness::kPsn;
+  if (count(Likeness::kUnknown) > 0 || count(best) != 1) return nullptr;
+  return *std::ranges::find(rivals, best, [&](const Connection* one) { return likeness_of(*one, frame); });
+}
+
+}  // namespace
+
+Connection* owner_among_namesakes(Connection& first, Connection* bound, const Seen& feedback) {
+  const auto fits = [&](const Connection& one) { return likeness_of(one, feedback.frame) == Likeness::kPsnAndEv; };
+  if (bound != nullptr) {
+    // The requester's number may have passed to a new namesake.
+    if (feedback.time() - bound->last_frame >= kQuickestReuse) {
+      const auto heirs = namesakes_that(first, [&](const Connection& one) {
+        return !one.requester_qpn && one.last_frame > bound->last_frame && fits(one);
+      });
+      if (heirs.size() == 1) return heirs.front();
+    }
+    if (!bound->is_surely_bound() && fits(*bound)) ++bound->fitting_replies;
+    return bound;
+  }
+  std::vector<Connection*> rivals = unbound_namesakes(first);
+  if (rivals.size() == 1) return rivals.front();
+  // One may have been given the feedback of a namesake whose writes came before the capture.
+  if (rivals.empty())
+    rivals = namesakes_that(first, [&](const Connection& one) { return !one.is_surely_bound() && fits(one); });
+  Connection* owner = only_fit(rivals, feedback.frame);
+  for (Connection* rival : rivals) rival->missed_feedback = rival->missed_feedback || owner == nullptr;
+  return owner;
+}
+
+}  // namespace mrcheck

@@ -64,9 +64,16 @@ void Configurator::apply(const ProfileStep& step, Operation operation) {
 }
 
 void Configurator::configure() {
-  for (const Operation& operation : operations_for(config_, interfaces_)) {
-    for (const ProfileStep& step : profile_.operations.at(operation.name)) apply(step, operation);
-  }
+  for (const Operation& operation : operations_for(config_, interfaces_)) carry_out(operation);
+}
+
+void Configurator::carry_out(const Operation& operation) {
+  for (const ProfileStep& step : profile_.operations.at(operation.name)) apply(step, operation);
+}
+
+bool Configurator::holds(const Operation& operation) {
+  return std::ranges::all_of(profile_.operations.at(operation.name),
+                             [&](const ProfileStep& step) { return run(step.check, operation).succeeded(); });
 }
 
 void Configurator::set_link(std::uint16_t port, bool up) {

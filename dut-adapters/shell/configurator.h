@@ -17,6 +17,9 @@ class Configurator {
 
   // What is true already is left alone, now and at the end.
   void configure();
+  // These two take an operation that the profile has.
+  void carry_out(const Operation& operation);
+  bool holds(const Operation& operation);
   // Throws Unsupported if the profile cannot.
   void set_link(std::uint16_t port, bool up);
   std::string version();

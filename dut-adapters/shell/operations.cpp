@@ -32,6 +32,13 @@ class Lister {
     return list_.back();
   }
 
+  Operation throttle(std::uint16_t port) {
+    add("throttle", port);
+    set("rate", config_.ports[port].queue->rate);
+    set("buffer", config_.ports[port].queue->buffer);
+    return list_.back();
+  }
+
  private:
   template <class Value>
   void set(const std::string& name, const Value& value) {
@@ -173,11 +180,17 @@ Operation link_operation(const SwitchConfig& config, const std::vector<std::stri
   return Lister(config, interfaces).link(port, up);
 }
 
+Operation throttle_operation(const SwitchConfig& config, const std::vector<std::string>& interfaces,
+                             std::uint16_t port) {
+  return Lister(config, interfaces).throttle(port);
+}
+
 const std::map<std::string, std::vector<std::string>, std::less<>>& operation_forms() {
   static const auto forms = [] {
     const SwitchConfig config = sample_config();
     std::vector<Operation> operations = operations_for(config, {""});
     for (const bool up : {false, true}) operations.push_back(link_operation(config, {""}, 0, up));
+    operations.push_back(throttle_operation(config, {""}, 0));
     std::map<std::string, std::vector<std::string>, std::less<>> found;
     for (const Operation& operation : operations) {
       for (const auto& value : operation.values) found[operation.name].push_back(value.first);

@@ -20,6 +20,9 @@ struct Operation {
 std::vector<Operation> operations_for(const SwitchConfig& config, const std::vector<std::string>& interfaces);
 Operation link_operation(const SwitchConfig& config, const std::vector<std::string>& interfaces, std::uint16_t port,
                          bool up);
+// Slows a port that has a `queue` in the configuration, and needs no other operation.
+Operation throttle_operation(const SwitchConfig& config, const std::vector<std::string>& interfaces,
+                             std::uint16_t port);
 
 // Every operation that there is, with the names of its values.
 const std::map<std::string, std::vector<std::string>, std::less<>>& operation_forms();

@@ -163,6 +163,9 @@ void add_interop(Commands& commands) {
   add_repeated(app, "--tap", command.taps, "FILE", "A capture of the run, to judge when it is over")->needs(direct);
   CLI::Option* fault = add("--fault", command.fault, "COMMAND", "Breaks the network after a third of the time");
   fault->needs(add("--repair", command.repair, "COMMAND", "Mends it after two thirds")->needs(fault));
+  CLI::Option* leaf = add("--switch", command.switch_file, "FILE", "A switch that makes the fault")->excludes(fault);
+  add_repeated(app, "--down", command.down, "PORT", "Its port to take down for the middle third")->needs(leaf);
+  add_repeated(app, "--throttle", command.throttled, "PORT", "Its port to slow for the middle third")->needs(leaf);
 }
 
 void add_compare(Commands& commands) {

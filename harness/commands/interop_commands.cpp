@@ -29,18 +29,44 @@ interop::DirectSettings read_direct_settings(const InteropCommand& command) {
       .time = read_duration(Node::parse(command.time, "--time")),
       .qps = command.qps,
       .message = static_cast<std::uint32_t>(read_size(Node::parse(command.message, "--message"), 1, 1 << 30)),
-      .pmtu = command.pmtu,
-      .fault = command.fault,
-      .repair = command.repair};
+      .pmtu = command.pmtu};
   if (settings.time < 1ms || settings.time > 24h) throw InputError("--time: expected 1ms to 86400s");
   if (!std::has_single_bit(settings.pmtu)) throw InputError("--pmtu: expected 256, 512, 1024, 2048 or 4096");
   return settings;
+}
+
+std::unique_ptr<interop::LabFault> make_lab_fault(const InteropCommand& command) {
+  if (!command.switch_file.empty())
+    return interop::fault_by_switch(command.switch_file, command.down, command.throttled);
+  return command.fault.empty() ? nullptr : interop::fault_by_commands(command.fault, command.repair);
+}
+
+std::vector<std::string> fault_warnings(const interop::LabFault* fault) {
+  if (fault == nullptr) return {};
+  std::vector<std::string> lines = fault->warnings;
+  for (const std::string& left : fault->unmended) lines.push_back("left to repair by hand: " + left);
+  return lines;
+}
+
+void print_warnings(Console& console, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) console.print("warning: " + plain_text(warning) + "\n");
+}
+
+std::string goodput_line(const TestResult& row) {
+  std::string line;
+  for (const Measurement& one : row.measurements) {
+    if (one.unit == "Gb/s") append_item(line, fmt::format("{} {} Gb/s", one.name, figure_text(one.value)));
+  }
+  return line.empty() ? "" : fmt::format("{}: {}\n", row.id, line);
 }
 
 // Asks each adapter who its device is, and learns the device's readings.
 void meet_devices(Result& begun, std::vector<DeviceFile>& devices) {
   InteropResult& matrix = begun.interop.emplace();
   for (DeviceFile& device : devices) {
+    // Two of a kind would share the default. Unlike a NIC in a lab, this one takes any address.
+    if (device.lab.adapter == "veth" && device.lab.named_addresses.empty())
+      device.lab.device.ipv6.low += (matrix.devices.size() + 1) << 16;
     Result own{.device = describe(device)};
     add_adapter_facts(own, device);
     std::ranges::move(preflight(device), std::back_inserter(begun.warnings));
@@ -72,12 +98,14 @@ bool is_about_switch(const Result& result) {
 
 int execute(const InteropCommand& command, Console& console) {
   if (command.duts.size() < 2) throw InputError("give two devices or more, each with its own --dut");
-  const interop::DirectSettings direct = read_direct_settings(command);
+  interop::DirectSettings direct = read_direct_settings(command);
   std::vector<DeviceFile> devices;
   for (const std::string& name : command.duts) {
     require_adapter(devices.emplace_back(load_device(name)));
     if (devices.back().kind() != DeviceKind::kEndpoint) throw InputError(name + ": a switch cannot be one of a pair");
   }
+  const std::unique_ptr<interop::LabFault> fault = make_lab_fault(command);
+  direct.fault = fault.get();
   Result result = begin_result("interop", console.command_line);
   result.seed = command.seed;
   if (!command.direct) meet_devices(result, devices);
@@ -91,6 +119,7 @@ int execute(const InteropCommand& command, Console& console) {
     const InterruptGuard guard;
     if (command.direct) {
       result = interop::run_direct_pairs(std::move(result), devices, direct, progress);
+      std::ranges::move(fault_warnings(direct.fault), std::back_inserter(result.warnings));
       for (const std::string& tap : command.taps) interop::judge_tap(result, devices, tap);
       folder.clear_earlier_result();
     } else {
@@ -98,15 +127,15 @@ int execute(const InteropCommand& command, Console& console) {
       result = interop::run_fabric_pairs(std::move(result), devices, folder, progress);
     }
   } catch (const Interrupted&) {
+    print_warnings(console, fault_warnings(direct.fault));
     console.print("Interrupted, so there is no matrix.\n");
     return kMatrixUnfinished;
   }
   console.print(interop::render_matrix(*result.interop));
   for (const TestResult& row : result.tests) {
-    if (!command.direct || row.measurements.empty()) continue;
-    console.print(fmt::format("{}: {} Gb/s\n", row.id, figure_text(row.measurements.front().value)));
+    if (command.direct) console.print(goodput_line(row));
   }
-  for (const std::string& warning : result.warnings) console.print("warning: " + plain_text(warning) + "\n");
+  print_warnings(console, result.warnings);
   console.print(fmt::format("pairs: {}\n", Tally(result.interop->cells).text()));
   folder.write_documents(result);
   console.print(fmt::format("Report: {}\n", plain_text(folder.path_of("report.html"))));

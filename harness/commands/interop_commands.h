@@ -16,6 +16,9 @@ struct InteropCommand {
   std::string message = "1MiB";
   std::uint32_t pmtu = 4096;
   std::vector<std::string> taps;
+  std::string switch_file;
+  std::vector<std::string> down;
+  std::vector<std::string> throttled;
   std::string fault;
   std::string repair;
 };

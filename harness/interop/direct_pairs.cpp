@@ -121,8 +121,7 @@ Result run_direct_pairs(Result result, const std::vector<DeviceFile>& devices, c
   InteropResult& matrix = result.interop.emplace();
   for (DirectEnd& end : ends) matrix.devices.push_back(greet(end));
   result.setup.emplace_back("network", "the lab's own, with the tester off the path");
-  if (!settings.fault.empty())
-    result.setup.insert(result.setup.end(), {{"fault", settings.fault}, {"repair", settings.repair}});
+  if (settings.fault != nullptr) std::ranges::copy(settings.fault->setup, std::back_inserter(result.setup));
   for (RequirementResult& row : result.requirements) row.reason = "no tap showed the situation that it governs";
 
   for (std::size_t requester = 0; requester < devices.size(); ++requester) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 
 #include "harness/evidence/evidence.h"
+#include "harness/interop/outage.h"
 #include "harness/live/portless_rig.h"
 #include "harness/live/real_time_rig.h"
 #include "spec/host/pattern.h"
@@ -52,48 +52,6 @@ struct DirectHost {
   DeviceLimits limits;
 };
 
-// The lab's commands run beside the traffic, and the repair is made however the transfer ends.
-class Outage {
- public:
-  explicit Outage(const DirectSettings& settings) : settings_(settings) {}
-  Outage(const Outage&) = delete;
-  Outage& operator=(const Outage&) = delete;
-  ~Outage() {
-    if (running_.valid()) running_.wait();
-    if (moments_.size() == 1) complaint_of(settings_.repair);
-  }
-
-  // Whether both commands have run. Throws StopCase if one failed.
-  bool advance(Duration elapsed) {
-    if (running_.valid()) {
-      if (running_.wait_for(0s) != std::future_status::ready) return false;
-      if (std::string complaint = running_.get(); !complaint.empty())
-        throw StopCase{Verdict::kInconclusive, std::move(complaint)};
-    }
-    if (settings_.fault.empty() || moments_.size() == 2) return true;
-    if (elapsed < settings_.time * (std::ssize(moments_) + 1) / 3) return false;
-    running_ = std::async(std::launch::async, complaint_of, moments_.empty() ? settings_.fault : settings_.repair);
-    moments_.push_back({static_cast<double>(elapsed.count()), moments_.empty() ? "fault" : "repair"});
-    return false;
-  }
-  const std::vector<Moment>& moments() const { return moments_; }
-
- private:
-  static std::string complaint_of(const std::string& command) {
-    const CleanupScope even_if_interrupted;
-    try {
-      const ProgramOutput output = run_to_end(in_shell(command), 60s);
-      return output.succeeded() ? "" : fmt::format("'{}' failed: {}", command, output.describe());
-    } catch (const std::runtime_error& error) {
-      return error.what();
-    }
-  }
-
-  const DirectSettings& settings_;
-  std::future<std::string> running_;
-  std::vector<Moment> moments_;
-};
-
 class DirectTransfer {
  public:
   DirectTransfer(DirectEnd& requester, DirectEnd& responder, const DirectSettings& settings, std::uint64_t seed)
@@ -102,8 +60,7 @@ class DirectTransfer {
         sender_(requester, random_.next()),
         receiver_(responder, random_.next()),
         source_seed_(random_.next()),
-        depth_(std::min<std::uint64_t>(kWritesInFlight, receiver_.limits.max_write_imm)),
-        outage_(settings) {
+        depth_(std::min<std::uint64_t>(kWritesInFlight, receiver_.limits.max_write_imm)) {
     if (depth_ == 0) throw Unsupported("the responder takes no WriteIMM");
     const auto reaction = [](const DirectHost& host) {
       return host.file.lab.timing.value_or(DeviceTiming{}).reaction_time;
@@ -111,6 +68,7 @@ class DirectTransfer {
     while (ack_timeout(timeout_) < 4 * (reaction(sender_) + reaction(receiver_))) ++timeout_;
     source_ = sender_.adapter->register_memory(settings.message + 8 * kSourceStarts, source_seed_, false);
     while (streams_.size() < settings.qps) connect();
+    if (settings.fault != nullptr) outage_.emplace(*settings.fault, settings.time);
   }
 
   // Throws StopCase unless all went well.
@@ -120,7 +78,7 @@ class DirectTransfer {
     for (Duration last_news{};;) {
       throw_if_interrupted();
       elapsed_ = steady_now() - start;
-      const bool is_ending = outage_.advance(elapsed_) && elapsed_ >= settings_.time;
+      const bool is_ending = outage_ ? outage_->advance(elapsed_, bits()) : elapsed_ >= settings_.time;
       // Both, whatever the first gives.
       if (poll(sender_) + poll(receiver_) > 0) last_news = elapsed_;
       if (elapsed_ - last_news > patience) fail("no work completed for " + to_string(patience));
@@ -131,7 +89,7 @@ class DirectTransfer {
       }
       if (is_idle) break;
       if (elapsed_ >= settings_.time * std::ssize(delivered_) / std::int64_t{kGoodputPoints})
-        delivered_.push_back({static_cast<double>(elapsed_.count()), 8.0 * messages_ * settings_.message});
+        delivered_.push_back({static_cast<double>(elapsed_.count()), bits()});
     }
     for (const Stream& stream : streams_) check_memory(stream, stream.posted - 1, 0, settings_.message);
   }
@@ -140,16 +98,18 @@ class DirectTransfer {
     row.duration = elapsed_;
     if (delivered_.size() < 2) return;
     const auto rounded = [](double gigabits) { return std::round(gigabits * 1e4) / 1e4; };
-    row.measurements = {
-        {"goodput", rounded(8.0 * messages_ * settings_.message / static_cast<double>(elapsed_.count())), "Gb/s"},
-        {"messages", static_cast<double>(messages_), ""},
-        {"memory checked", static_cast<double>(bytes_checked_), "bytes"}};
+    row.measurements = {{"goodput", rounded(bits() / static_cast<double>(elapsed_.count())), "Gb/s"},
+                        {"messages", static_cast<double>(messages_), ""},
+                        {"memory checked", static_cast<double>(bytes_checked_), "bytes"}};
+    for (const Measurement& part : outage_ ? outage_->goodputs() : std::vector<Measurement>())
+      row.measurements.push_back({part.name, rounded(part.value), part.unit});
     Series series{"goodput", SeriesStyle::kSteps};
     for (std::size_t i = 1; i < delivered_.size(); ++i) {
       const ChartPoint& before = delivered_[i - 1];
       series.points.push_back({before.x, rounded((delivered_[i].y - before.y) / (delivered_[i].x - before.x))});
     }
-    row.charts = {{"Goodput", "goodput", "Gb/s", {series}, outage_.moments(), "By the responder's completions."}};
+    row.charts = {{"Goodput", "goodput", "Gb/s", {series}, {}, "By the responder's completions."}};
+    if (outage_) row.charts.front().moments = outage_->moments();
   }
 
  private:
@@ -163,7 +123,10 @@ class DirectTransfer {
     std::uint64_t checked = 0;
   };
 
-  [[noreturn]] static void fail(std::string reason) { throw StopCase{Verdict::kFail, std::move(reason)}; }
+  [[noreturn]] void fail(const std::string& reason) const {
+    throw StopCase{Verdict::kFail, reason + (outage_ && outage_->is_under_way() ? ", during the fault" : "")};
+  }
+  double bits() const { return 8.0 * messages_ * settings_.message; }
   static std::uint64_t source_start(const Stream& stream, std::uint64_t number) {
     return 8 * ((number + stream.sender_qpn) % kSourceStarts);
   }
@@ -264,7 +227,7 @@ class DirectTransfer {
   DirectHost receiver_;
   const std::uint64_t source_seed_;
   const std::uint64_t depth_;
-  Outage outage_;
+  std::optional<Outage> outage_;
   // 17 ms at least: the lab's round trip is not known.
   std::uint8_t timeout_ = 14;
   MemoryRegion source_;
@@ -286,6 +249,8 @@ IpAddress direct_address(const DeviceFile& device) {
 
 TestResult run_direct_transfer(DirectEnd& requester, DirectEnd& responder, const DirectSettings& settings,
                                std::uint64_t seed) {
+  if (settings.fault != nullptr && !settings.fault->unmended.empty())
+    return {.verdict = Verdict::kInconclusive, .reason = "nothing was sent, since an earlier fault was not repaired"};
   std::optional<DirectTransfer> transfer;
   StopCase ending{Verdict::kPass};
   try {

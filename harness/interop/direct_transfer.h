@@ -3,6 +3,7 @@
 
 #include "dut-adapters/exec/adapter_process.h"
 #include "harness/device_file.h"
+#include "harness/interop/lab_fault.h"
 
 namespace mrcheck::interop {
 
@@ -11,9 +12,8 @@ struct DirectSettings {
   std::size_t qps = 0;
   std::uint32_t message = 0;
   std::uint32_t pmtu = 0;
-  // Shell commands; both or neither.
-  std::string fault;
-  std::string repair;
+  // May be null.
+  LabFault* fault = nullptr;
 };
 
 struct DirectEnd {

@@ -11,6 +11,7 @@
 #include "harness/switch/config_file.h"
 #include "harness/switch/lab_plan.h"
 #include "harness/switch/profile_file.h"
+#include "harness/switch/switch_access.h"
 #include "harness/version.h"
 #include "harness/yaml/values.h"
 #include "reports/plain_text.h"
@@ -62,11 +63,26 @@ class LabReader {
     file_.switch_lab = std::make_shared<SwitchLab>(std::move(result_));
   }
 
+  SwitchAccess read_access() {
+    const Node& adapter = lab_.get("adapter");
+    file_.lab.adapter = adapter.text();
+    if (!is(kShell)) adapter.fail("only a switch with 'adapter: shell' takes commands");
+    check_keys();
+    return {load_profile(required("profile"), file_.name), ssh(), queue()};
+  }
+
  private:
   bool is(std::string_view adapter) const { return file_.lab.adapter == adapter; }
   bool is_cabled() const { return is(kShell) || is(kByHand); }
   const Node* find(std::string_view key) const { return own_ != nullptr ? own_->find(key) : nullptr; }
   const Node& required(std::string_view key) const { return lab_.get("switch").get(key); }
+
+  std::vector<std::string> ssh() const {
+    return find("ssh") != nullptr ? read_ssh(*find("ssh")) : std::vector<std::string>();
+  }
+  std::optional<QueueConfig> queue() const {
+    return find("queue") != nullptr ? read_plan_queue(*find("queue")) : kUsualQueue;
+  }
 
   void check_keys() const {
     std::vector<std::string_view> lab_keys{"adapter", "udp_port", "dscp", "switch"};
@@ -105,8 +121,7 @@ class LabReader {
     if (own_ != nullptr) read_timing(*own_, config.timing);
     if (is_own_table) return read_own_table(*own_, config);
     read_plan_ports();
-    const Node* queue = find("queue");
-    apply_plan(config, claimed, queue != nullptr ? read_plan_queue(*queue) : kUsualQueue);
+    apply_plan(config, claimed, queue());
   }
 
   void read_plan_ports() {
@@ -156,8 +171,7 @@ class LabReader {
     } else if (is_cabled()) {
       const std::vector<PortLocation> ports = read_port_locations(lab_.get("ports"));
       if (ports.size() != kPlanPorts) lab_.get("ports").fail("expected three, one for each port of the switch");
-      const auto ssh = find("ssh") != nullptr ? read_ssh(*find("ssh")) : std::vector<std::string>();
-      make_live([config = result_.config, ports, ssh] { return shell::connect_cables(config, ports, ssh); });
+      make_live([config = result_.config, ports, ssh = ssh()] { return shell::connect_cables(config, ports, ssh); });
     }
   }
 
@@ -184,6 +198,14 @@ bool describes_switch(const Node& lab) {
 }
 
 void read_lab(const Node& lab, DeviceFile& file) { LabReader(lab, file).read(); }
+
+SwitchAccess load_access(const std::string& path) {
+  const Node document = Node::parse(read_text_file(path), path);
+  document.entries();
+  check_format(document);
+  DeviceFile file{.name = path};
+  return LabReader(document.allow({"format", "identity", "claims", "lab"}).get("lab"), file).read_access();
+}
 
 std::optional<std::string> built_in_file(const std::string& name) {
   if (name == kLinux || name == kReference) return fmt::format("lab: {{adapter: {}}}", name);

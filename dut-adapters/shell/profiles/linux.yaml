@@ -140,6 +140,14 @@ operations:
     check: tc qdisc show dev {interface} | grep -q 'red 5:.*ecn'
     undo: tc qdisc replace dev {interface} parent 2:2 handle 4 bfifo limit {buffer}
 
+  # The burst is a jumbo frame, and what the rate gives in a tick at 250 Hz.
+  throttle:
+    do: |
+      bits={rate}
+      tc qdisc add dev {interface} root handle 77 tbf rate {rate}bit burst $((9500 + bits / 2000)) limit {buffer}
+    check: tc qdisc show dev {interface} | grep -q 'tbf 77:'
+    undo: tc qdisc del dev {interface} root
+
   link_down:
     do: ip link set dev {interface} down
     check: grep -qx down /sys/class/net/{interface}/operstate

@@ -187,6 +187,20 @@ operations:
       check: is 'BUFFER_PROFILE|mrcheck_'{interface}_1 packet_discard_action trim
       undo: put 'BUFFER_PROFILE|mrcheck_'{interface}_1 packet_discard_action drop
 
+  # A shaper for the whole port, whose queues keep their buffers.
+  throttle:
+    - do: |
+        bits={rate}
+        add 'SCHEDULER|mrcheck_port_'{interface} meter_type bytes pir $((bits / 8)) pbs 9500
+      check: |
+        bits={rate}
+        is 'SCHEDULER|mrcheck_port_'{interface} pir $((bits / 8))
+      undo: drop 'SCHEDULER|mrcheck_port_'{interface}
+    - save: get 'PORT_QOS_MAP|'{interface} scheduler
+      do: put 'PORT_QOS_MAP|'{interface} scheduler mrcheck_port_{interface}
+      check: is 'PORT_QOS_MAP|'{interface} scheduler mrcheck_port_{interface}
+      undo: back 'PORT_QOS_MAP|'{interface} scheduler {saved}
+
   link_down:
     do: put 'PORT|'{interface} admin_status down
     check: link_is {interface} down

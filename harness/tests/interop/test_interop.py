@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 MRCHECK = os.environ["MRCHECK"]
+HERE = Path(__file__).resolve().parent
 OTHER_READING = "reference:bitmap-order-msb-first"
 FAULTY = "reference:ooo-count-includes-holes"
 
@@ -49,6 +50,10 @@ def blame(cell: Any) -> set[tuple[str, str]]:
 
 def clashes(cell: Any) -> list[tuple[str, str, str]]:
     return [(clash["reading"], clash["requester_option"], clash["responder_option"]) for clash in cell["clashes"]]
+
+
+def figures(test: Any) -> dict[str, float]:
+    return {row["name"]: row["value"] for row in test["measurements"]}
 
 
 class ThroughTheFabric(InFolder):
@@ -142,7 +147,7 @@ class Compare(InFolder):
         self.assertIn("odd.json", self.program(2, "compare", self.device("odd.json", [1]), "odd.json"))
 
 
-class Direct(InFolder):
+class TwoProviders(InFolder):
     def provider(self, side: str, address: str, changes: str = "", before: str = "") -> str:
         library = str(Path(MRCHECK).with_name("libmrcheck-provider.so"))
         command = (f"{before} MRCHECK_PROVIDER_INTERFACES={side}0,{side}1 MRCHECK_PROVIDER_ADDRESS={address} "
@@ -152,15 +157,18 @@ class Direct(InFolder):
             "exec": {"mode": "real-time", "command": command,
                      "settings": {"library": library, "verbs_library": library, "async_events": "descriptor"}}}})
 
-    def direct(self, status: int, *arguments: str, changes: str = "", before: str = "", tap: str = "") -> str:
+    def direct(self, status: int, *arguments: str, changes: str = "", before: str = "", tap: str = "", leaf: str = "",
+               time: str = "300ms") -> str:
         if tap and not shutil.which("dumpcap"):
             self.skipTest("dumpcap is not installed")
-        return self.program(status, "interop", "--direct", "--time=300ms", "--qps=8", "--message=32KiB",
+        return self.program(status, "interop", "--direct", f"--time={time}", "--qps=8", "--message=32KiB",
                             "--dut", self.provider("left", "2001:db8::a"),
                             "--dut", self.provider("right", "2001:db8::b", changes, before),
                             *arguments, *(["--tap", tap] if tap else []),
-                            within=("env", f"TAP={tap}", str(Path(__file__).resolve().with_name("two-providers"))))
+                            within=("env", f"TAP={tap}", f"LEAF={leaf}", str(HERE / "two-providers")))
 
+
+class Direct(TwoProviders):
     def test_two_providers_outlast_a_link(self) -> None:
         self.direct(0, "--fault", "ip link set left1 down && echo down >>log",
                     "--repair", "ip link set left1 up && echo up >>log", tap="tap.pcapng")
@@ -168,9 +176,8 @@ class Direct(InFolder):
         self.assertEqual((self.folder / "log").read_text(encoding="utf-8").split(), ["down", "up"] * 2)
         self.assertGreater(self.result()["frames"]["mrc"], 0)
         for test in self.result()["tests"]:
-            figures = {row["name"]: row["value"] for row in test["measurements"]}
-            self.assertGreaterEqual(figures["messages"], 16)
-            self.assertGreater(figures["memory checked"], 8 * 32768)
+            self.assertGreaterEqual(figures(test)["messages"], 16)
+            self.assertGreater(figures(test)["memory checked"], 8 * 32768)
 
     def test_wrong_data_fails_the_pair(self) -> None:
         # The second device fills its memory with other bytes than it was told to, and so sends them.
@@ -191,3 +198,91 @@ class Direct(InFolder):
         name = self.provider("left", "2001:db8::a")
         self.assertIn("left.yaml:1: 'ports' is missing", self.program(2, "run", "--dut", name))
         self.assertIn("same address", self.program(2, "interop", "--direct", "--dut", name, "--dut", name))
+
+
+class ThroughASwitch(TwoProviders):
+    """This machine's own kernel is the switch."""
+
+    PORTS = ("to-left0", "to-left1", "to-right0", "to-right1")
+    # Stands in for ssh. $1 is the command.
+    ENTER = 'ip netns exec leaf sh -c "$1"'
+
+    def through(self, status: int, *faults: str, enter: str = ENTER, time: str = "600ms") -> str:
+        switch = {"profile": "linux", "ssh": ["sh", "-c", enter, "sh"], "queue": {"rate": "4Mbit/s"}}
+        name = self.device("leaf.yaml", {"lab": {"adapter": "shell", "switch": switch}})
+        return self.direct(status, "--switch", name, *faults, leaf="ports.json", time=time)
+
+    def ports(self) -> dict[str, Any]:
+        return {port["ifname"]: port for port in json.loads((self.folder / "ports.json").read_bytes())}
+
+    def outages(self) -> list[int]:
+        changes = [self.ports()[name]["stats64"]["tx"]["carrier_changes"] for name in self.PORTS]
+        # The last port is never taken down.
+        return [(count - changes[-1]) // 2 for count in changes]
+
+    def assert_all_is_put_back(self) -> None:
+        self.assertEqual({("UP" in port["flags"], port["qdisc"]) for port in self.ports().values()}, {(True, "noqueue")})
+
+    def test_traffic_outlasts_one_plane_and_stops_with_both(self) -> None:
+        self.through(0, "--down=to-left1")
+        self.assertEqual(self.outages(), [0, 2, 0, 0])
+        self.assertEqual(self.result()["setup"]["fault"], "to-left1 down")
+        self.assertIn("leaf.yaml, profile linux, Linux ", self.result()["setup"]["switch"])
+        self.through(0, "--down=to-left0", "--down=to-left1")
+        self.assertEqual(self.outages(), [2, 2, 0, 0])
+        self.assert_all_is_put_back()
+        for test in self.result()["tests"]:
+            self.assert_slowed(test, 0)
+            self.assertEqual([moment["label"] for moment in test["charts"][0]["moments"]], ["fault", "repair"])
+
+    def assert_slowed(self, test: Any, gigabits: float) -> None:
+        # The writes that were in flight when the fault began may complete in its 200 ms.
+        self.assertLessEqual(figures(test)["goodput during the fault"], gigabits + 8 * 2 * 32768 * 8 / 0.2e9)
+        self.assertLess(figures(test)["goodput during the fault"], figures(test)["goodput before the fault"] / 2)
+
+    def test_throttled_ports_hold_the_goodput_down(self) -> None:
+        self.through(0, *(f"--throttle={port}" for port in self.PORTS))
+        self.assert_all_is_put_back()
+        self.assertIn("throttled to 4000000 bit/s", self.result()["setup"]["fault"])
+        for test in self.result()["tests"]:
+            self.assert_slowed(test, 2 * 0.004)
+
+    def test_an_interrupt_puts_the_switch_back(self) -> None:
+        enter = self.ENTER + '; status=$?; case $1 in *"qdisc add"*) kill -INT $PPID ;; esac; exit $status'
+        self.assertIn("Interrupted", self.through(3, "--down=to-left0", "--throttle=to-left1", enter=enter))
+        self.assertEqual(self.outages(), [1, 0, 0, 0])
+        self.assert_all_is_put_back()
+
+    def test_a_fault_that_is_half_made_is_undone_and_gives_no_pass(self) -> None:
+        enter = 'case $1 in *"qdisc add"*) echo no shaper >&2; exit 1 ;; esac; ' + self.ENTER
+        self.assertIn("no shaper", self.through(3, "--down=to-left0", "--throttle=to-left1", enter=enter, time="60ms"))
+        self.assertEqual(self.outages(), [2, 0, 0, 0])
+        self.assert_all_is_put_back()
+
+    def test_what_cannot_be_undone_is_named_and_ends_the_run(self) -> None:
+        enter = 'case $1 in *"qdisc del"*) exit 1 ;; esac; ' + self.ENTER
+        printed = self.through(3, "--throttle=to-left1", enter=enter, time="60ms")
+        self.assertRegex(printed, "left to repair by hand: throttle: `tc qdisc del dev 'to-left1' root`")
+        self.assertIn("nothing was sent", self.cells()["BA"]["reason"])
+
+    def test_mistakes_are_refused_before_any_traffic(self) -> None:
+        self.assertIn("no port swp9 that is up", self.through(2, "--down=swp9"))
+        self.assertIn("--down or --throttle", self.through(2))
+        self.assertIn("named twice", self.through(2, "--down=to-left0", "--throttle=to-left0"))
+        for lab, complaint in (({"adapter": "shell", "switch": {"profile": "linux", "shh": "x"}}, "unknown key 'shh'"),
+                               ({"adapter": "by-hand"}, "adapter: only a switch with")):
+            name = self.device("odd.yaml", {"lab": lab})
+            self.assertIn("odd.yaml:1: " + complaint, self.direct(2, "--switch", name, "--down=swp1"))
+
+    def test_sonic_is_put_back(self) -> None:
+        for port in ("Ethernet0", "Ethernet8"):
+            (self.folder / "db" / f"PORT|{port}").mkdir(parents=True)
+            (self.folder / "db" / f"PORT|{port}" / "admin_status").write_text("up\n")
+        before = {path: path.read_text() for path in self.folder.glob("db/*/*")}
+        mock = ["env", f"PATH={HERE.parent / 'switch'}:/usr/bin:/bin", f"SONIC_DB={self.folder}/db", "sh", "-c"]
+        name = self.device("sonic.yaml", {"lab": {"adapter": "shell", "switch": {"profile": "sonic", "ssh": mock}}})
+        self.direct(0, "--switch", name, "--down=Ethernet0", "--throttle=Ethernet8", time="3ms")
+        for line in ("PORT|Ethernet0 admin_status down", "mrcheck_port_Ethernet8 pir 125000",
+                     "PORT_QOS_MAP|Ethernet8 scheduler mrcheck_port_Ethernet8"):
+            self.assertEqual((self.folder / "db.log").read_text().count(line + "\n"), 2)
+        self.assertEqual({path: path.read_text() for path in self.folder.glob("db/*/*")}, before)

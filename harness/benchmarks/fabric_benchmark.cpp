@@ -10,6 +10,7 @@
 #include "harness/fabric/topology_file.h"
 #include "spec/wire/packet.h"
 #include "traffic/fabric/clos.h"
+#include "traffic/fabric/wheel_clock.h"
 #include "traffic/ports/line.h"
 
 namespace mrcheck::fabric {
@@ -65,7 +66,7 @@ class Source {
 };
 
 void switches_and_links(benchmark::State& state) {
-  VirtualClock clock;
+  WheelClock clock;
   Clos clos(clock, read_topology(Node::parse(kFullBisection, "benchmark")), {}, 1);
   const Topology& topology = clos.topology();
   std::vector<Source> sources;

@@ -38,9 +38,9 @@ std::optional<std::size_t> PathSelector::choose(const PathQuery& query) {
 std::optional<std::size_t> PathSelector::take(const PathQuery& query, unsigned rank, std::size_t from) {
   const std::size_t left = order_.size() - from;
   if (left == 0) return std::nullopt;
-  const std::size_t start = policies_.draw(left, random_);
-  for (std::size_t step = 0; step < left; ++step) {
-    std::uint16_t& ev = order_[from + (start + step) % left];
+  std::size_t place = policies_.draw(left, random_) % left;
+  for (std::size_t step = 0; step < left; ++step, place = place + 1 < left ? place + 1 : 0) {
+    std::uint16_t& ev = order_[from + place];
     if (!is_on(ev, query.planes & query.free_planes) || policies_.rank(paths_, ev, query) != rank) continue;
     std::swap(ev, order_[from]);
     used_ = from + 1;

@@ -1,6 +1,7 @@
 #include "traffic/fabric/clos.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "traffic/fabric/address_plan.h"
 #include "traffic/fabric/switch.h"
@@ -206,11 +207,17 @@ void Clos::carry(Wire& wire, Bytes frame, Time last_bit) {
   }
   const std::size_t flight = free_flights_.back();
   free_flights_.pop_back();
-  flights_[flight] = {std::move(frame), &wire};
+  Flight& before = flights_[std::exchange(last_flight_, flight)];
+  before.next_frame = frame.data();
+  before.next_wire = &wire;
+  flights_[flight].frame = std::move(frame);
+  flights_[flight].wire = &wire;
   clock_.schedule(last_bit + wire.actual.delay, [this, flight] { land(flight); });
 }
 
 void Clos::land(std::size_t flight) {
+  __builtin_prefetch(flights_[flight].next_frame);
+  __builtin_prefetch(flights_[flight].next_wire);
   Bytes frame = std::move(flights_[flight].frame);
   Wire& wire = *flights_[flight].wire;
   free_flights_.push_back(flight);

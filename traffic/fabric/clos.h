@@ -55,6 +55,9 @@ class Clos {
   struct Flight {
     Bytes frame;
     Wire* wire = nullptr;
+    // Of the flight that began next, which mostly lands next too. They may dangle, and are only for prefetching.
+    const void* next_frame = nullptr;
+    const void* next_wire = nullptr;
   };
 
   Site& site(bool is_t1, std::uint32_t plane, std::uint32_t number);
@@ -74,6 +77,7 @@ class Clos {
   std::map<IpAddress, NicNumber> unplanned_addresses_;
   std::vector<Flight> flights_;
   std::vector<std::size_t> free_flights_;
+  std::size_t last_flight_ = 0;
   std::uint64_t hops_ = 0;
 };
 

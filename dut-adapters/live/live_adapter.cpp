@@ -120,7 +120,10 @@ void LiveAdapter::refresh() {
 }
 
 Duration LiveAdapter::worst_lateness() {
-  return worst_lateness_ = std::max(worst_lateness_, clock_.take_worst_lateness());
+  worst_lateness_ = std::max(worst_lateness_, clock_.take_worst_lateness());
+  // Another device on this clock may be the one that was kept waiting.
+  clock_.note_lateness(worst_lateness_);
+  return worst_lateness_;
 }
 
 Lapse LiveAdapter::lateness() {

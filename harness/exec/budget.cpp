@@ -17,6 +17,7 @@ class MeteredRig final : public Rig {
   MeteredRig(std::shared_ptr<Rig> rig, Cost& cost, Cost most) : rig_(std::move(rig)), cost_(cost), most_(most) {}
 
   RigFacts facts() override { return rig_->facts(); }
+  bool is_real_time() const override { return rig_->is_real_time(); }
   Device open(Clock& clock, std::uint64_t seed) override {
     Device device = rig_->open(clock, seed);
     for (Port*& port : device.ports) port = &meters_.emplace_back(*this, clock, *port);
@@ -66,6 +67,10 @@ std::string size_text(std::uint64_t bytes) { return rounded_up(bytes, 1024, {"B"
 
 }  // namespace
 
+std::shared_ptr<Rig> meter(std::shared_ptr<Rig> rig, Cost& cost, Cost most) {
+  return std::make_shared<MeteredRig>(std::move(rig), cost, most);
+}
+
 Cost read_budget(const std::string& text) {
   Cost budget = kNoBudget;
   try {
@@ -98,7 +103,7 @@ std::vector<Cost> measure_costs(const std::vector<const TestCase*>& cases, const
   std::vector<Cost> costs(cases.size());
   const auto measure = [&](std::size_t i) {
     DeviceFile metered = reference;
-    metered.rig = std::make_shared<MeteredRig>(reference.rig, costs[i], most);
+    metered.rig = meter(reference.rig, costs[i], most);
     const CaseOutcome outcome = run_case(*cases[i], metered, {.seed = settings.seed, .keep_captures = false});
     costs[i].time = std::max(costs[i].time, outcome.result.duration);
   };

@@ -14,6 +14,9 @@ struct Cost {
 
 inline constexpr Cost kNoBudget{Duration::max(), UINT64_MAX};
 
+// The same devices, adding to `cost` until it passes `most`. From then on their ports throw AdapterFault.
+std::shared_ptr<Rig> meter(std::shared_ptr<Rig> rig, Cost& cost, Cost most);
+
 // "2ms", "1MiB" or "2ms,1MiB". Throws InputError.
 Cost read_budget(const std::string& text);
 

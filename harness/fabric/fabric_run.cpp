@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "harness/fabric/measurements.h"
 #include "harness/fabric/player.h"
+#include "harness/fabric/scale.h"
 #include "harness/fabric/scenario_file.h"
 #include "harness/fabric/topology_file.h"
 #include "harness/run/verdicts.h"
+#include "traffic/fabric/wheel_clock.h"
+#include "traffic/ports/pcap_interface.h"
 
 namespace mrcheck::fabric {
 namespace {
@@ -19,6 +19,12 @@ std::optional<std::string> why_not_applicable(const Scenario& scenario, const De
   if (scenario.topology.routing == Routing::kSrv6 && device.claims.readings.is(reading::Srv6Icrc::kOuter))
     return "the device's iCRC covers the outer SRv6 header, which every switch changes";
   return std::nullopt;
+}
+
+// With its adapter or its link gone, a device's silence means nothing.
+ScenarioStop lose_touch(const Player& player, const std::string& cause) {
+  for (const auto& [nic, host] : player.hosts()) host->record(TesterLapse{cause});
+  return {Verdict::kInconclusive, cause};
 }
 
 std::optional<ScenarioStop> play(Player& player) {
@@ -32,9 +38,9 @@ std::optional<ScenarioStop> play(Player& player) {
   } catch (const Refused& error) {
     return ScenarioStop{Verdict::kInconclusive, fmt::format("the device refused a call: {}", error.what())};
   } catch (const AdapterFault& fault) {
-    // With its adapter or its link gone, a device's silence means nothing.
-    for (const auto& [nic, host] : player.hosts()) host->record(TesterLapse{fault.what()});
-    return ScenarioStop{Verdict::kInconclusive, fault.what()};
+    return lose_touch(player, fault.what());
+  } catch (const PortError& error) {
+    return lose_touch(player, error.what());
   }
 }
 
@@ -58,39 +64,32 @@ std::string last_look_at_timing(const Player& player) {
       host->vouch_for_timing();
     } catch (const AdapterFault& fault) {
       host->note_lapse(fault.what());
+    } catch (const PortError& error) {
+      host->note_lapse(error.what());
     }
     cause = host->lapse().value_or(cause);
   }
   return cause;
 }
 
-}  // namespace
-
-std::uint32_t slowdown_for(const Scenario& scenario, const Casting& casting) {
-  // What one core needs to take a packet through two endpoints, the switches and a judge, with room to spare.
-  constexpr Duration kWorkForEachPacket = 25us;
-  const double usual_reaction = DeviceTiming{}.reaction_time.count();
-  const double packet_time =
-      8e9 * scenario.settings.pmtu / static_cast<double>(scenario.topology.planes * scenario.topology.rate);
-  double factor = 1;
+// A device in this process keeps to any clock.
+std::unique_ptr<Clock> make_clock(const Casting& casting) {
   for (const auto& [nic, device] : casting.devices) {
-    const DeviceTiming timing = device->lab.timing.value_or(DeviceTiming{});
-    const double slowness = static_cast<double>(timing.reaction_time.count()) / usual_reaction;
-    if (slowness > 2) factor = std::max(factor, slowness);
-    if (!device->rig->is_real_time()) continue;
-    const Duration gap = std::max(timing.frame_gap, kWorkForEachPacket * std::ssize(scenario.endpoints));
-    factor = std::max(factor, static_cast<double>(gap.count()) / packet_time);
+    if (!is_in_process(*device)) return device->rig->make_clock();
   }
-  return static_cast<std::uint32_t>(std::ceil(std::min(factor, 1e7)));
+  return std::make_unique<WheelClock>();
 }
+
+}  // namespace
 
 FabricOutcome run_fabric(const Scenario& scenario, const Casting& casting, std::uint64_t seed) {
   for (const auto& [nic, device] : casting.devices) {
     if (auto reason = why_not_applicable(scenario, *device)) return {.stop = {{Verdict::kNotApplicable, *reason}}};
   }
-  const std::uint32_t slowdown = slowdown_for(scenario, casting);
-  const std::unique_ptr<Clock> clock = casting.devices.begin()->second->rig->make_clock();
-  Player player(*clock, scenario, casting, slowdown, seed);
+  const Scale scale = scale_for(scenario, casting);
+  const Scenario played = thinned(scenario, scale.thinning);
+  const std::unique_ptr<Clock> clock = make_clock(casting);
+  Player player(*clock, played, casting, scale.slowdown, seed);
   FabricOutcome outcome{.stop = play(player), .duration = clock->now().time_since_epoch()};
   outcome.lapse = last_look_at_timing(player);
   if (!outcome.stop && !outcome.lapse.empty()) outcome.stop = {Verdict::kInconclusive, outcome.lapse};
@@ -106,9 +105,17 @@ FabricOutcome run_fabric(const Scenario& scenario, const Casting& casting, std::
   if (Timeline* timeline = player.timeline()) {
     outcome.measurements = measure(*timeline, player.clos(), clock->now());
     std::string about = fmt::format("The fabric is {}: {}.", scenario.topology.name, describe(scenario.topology));
-    if (slowdown > 1) {
-      outcome.measurements.insert(outcome.measurements.begin(), {"rates scaled down by", 1.0 * slowdown, "times"});
-      about += fmt::format(" Its rates are divided by {}, and all delays and times multiplied by that.", slowdown);
+    if (scale.of_rates() > 1) {
+      outcome.measurements.insert(outcome.measurements.begin(),
+                                  {{"rates scaled down by", static_cast<double>(scale.of_rates()), "times"},
+                                   {"times stretched by", 1.0 * scale.slowdown, "times"}});
+      about += fmt::format(" Its rates are divided by {}, and its delays and times multiplied by {}.", scale.of_rates(),
+                           scale.slowdown);
+    }
+    if (player.time_in_calls() > Duration{}) {
+      const std::chrono::duration<double> whole = clock->now() - timeline->samples().front().time;
+      outcome.measurements.push_back(
+          {"time spent in calls to adapters", rounded(100 * (player.time_in_calls() / whole)), "%"});
     }
     outcome.charts = draw_charts(*timeline, player.clos().topology(), about);
   }

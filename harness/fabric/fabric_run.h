@@ -12,7 +12,8 @@ namespace mrcheck::fabric {
 // Which device each endpoint is. The rest are reference endpoints that take the readings of the first and are not
 // judged.
 struct Casting {
-  // Not empty. The rigs agree on is_real_time(). The first file gives the fabric its UDP port and DSCPs.
+  // Not empty. If one is in real time, the others are too, or are in this process. The first file gives the fabric
+  // its UDP port and DSCPs.
   std::map<NicNumber, const DeviceFile*> devices;
   // Off leaves only the check of the data, for timing the rest.
   bool with_monitors = true;
@@ -50,9 +51,6 @@ struct FabricOutcome {
 
 // It runs within this program, so it can be any number of endpoints.
 inline bool is_in_process(const DeviceFile& device) { return device.lab.adapter == "reference"; }
-
-// Every rate is divided by this, and every delay and time multiplied. It is 1 unless a device is slow or real.
-std::uint32_t slowdown_for(const Scenario& scenario, const Casting& casting);
 
 FabricOutcome run_fabric(const Scenario& scenario, const Casting& casting, std::uint64_t seed);
 

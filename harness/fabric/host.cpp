@@ -27,12 +27,13 @@ Host::Host(Clock& clock, Clos& clos, Device device, HostSettings settings, std::
       log_(clos.topology().planes),
       link_rates_(clos.topology().planes, UINT64_MAX) {
   if (!settings_.is_judged) return;
-  const JudgeSettings judging{.vantage = Vantage::kRun,
-                              .ports = UdpPorts::only(*settings_.network.udp_port),
-                              .dscp = settings_.network.dscp,
-                              .claims = settings_.claims,
-                              .timing = settings_.timing,
-                              .port_skew = settings_.port_skew};
+  const JudgeSettings judging{
+      .vantage = Vantage::kRun,
+      .ports = UdpPorts::only(*settings_.network.udp_port),
+      .dscp = settings_.network.dscp,
+      .claims = settings_.claims,
+      .timing = DeviceTiming{settings_.timing.reaction_time + settings_.wait_for_port, settings_.timing.frame_gap},
+      .port_skew = settings_.port_skew};
   judge_ = std::make_unique<Judge>(judging);
   lapses_.emplace(judging);
   record(NetworkConfigured{settings_.network});
@@ -145,6 +146,8 @@ void Host::from_device(Bytes frame, std::size_t plane) {
 
 void Host::to_device(Bytes frame, std::size_t plane) {
   if (!clos_.faults().empty() && clos_.link_rate(nic(), plane) == 0) return;
+  // In real time, frames go on while the device is being told that its link is back, and it may drop them until then.
+  if (link_rates_[plane] == 0) return;
   last_arrival_ = clock_.now();
   if (const FrameView view = tap(frame, plane, Direction::kToDevice); view.kind() == PacketKind::kWrite) {
     has_received_ = true;
@@ -154,21 +157,26 @@ void Host::to_device(Bytes frame, std::size_t plane) {
   device_.ports[plane]->send(std::move(frame));
 }
 
+void Host::tell_link_rate(std::size_t plane, std::uint64_t rate) {
+  try {
+    adapter().set_link_rate(plane, rate);
+  } catch (const Unsupported&) {
+    // Its frames then wait for the link or vanish on it, and the device has to find that out for itself.
+    return;
+  }
+}
+
 void Host::follow_links() {
   planes_up_ = 0;
   for (std::size_t plane = 0; plane < link_rates_.size(); ++plane) {
     std::uint64_t rate = clos_.link_rate(nic(), plane);
     // The device first deals with what reached it while the link was up, since the judge holds it to that.
-    const Time noticed =
-        last_loss_of_carrier(clos_, nic(), plane) + settings_.timing.reaction_time + settings_.port_skew;
+    const Time noticed = last_loss_of_carrier(clos_, nic(), plane) + settings_.timing.reaction_time +
+                         settings_.port_skew + settings_.wait_for_port;
     if (rate == 0 && clock_.now() < noticed) rate = link_rates_[plane];
     planes_up_ |= rate > 0 ? 1U << plane : 0;
-    try {
-      if (std::exchange(link_rates_[plane], rate) != rate) adapter().set_link_rate(plane, rate);
-    } catch (const Unsupported&) {
-      // Its frames then wait for the link or vanish on it, and the device has to find that out for itself.
-      continue;
-    }
+    if (link_rates_[plane] != rate) tell_link_rate(plane, rate);
+    link_rates_[plane] = rate;
   }
 }
 
@@ -181,8 +189,10 @@ void Host::announce_ports() {
   try {
     for (const auto& [number, peer] : peers_) {
       if (!peer->claims(Capability::kEndpointOps)) continue;
-      adapter().send_port_status(peer->settings_.network.address, planes_up_);
+      // In real time, the update may leave before the call returns.
       record(PortStatusRequested{planes_up_});
+      adapter().send_port_status(peer->settings_.network.address, planes_up_);
+      next_announcement_ = clock_.now() + 2 * settings_.timing.reaction_time;
     }
   } catch (const Unsupported&) {
     // Its peers then learn of the link from their losses.

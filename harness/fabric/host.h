@@ -20,6 +20,8 @@ struct HostSettings {
   Claims claims;
   DeviceTiming timing;
   Duration port_skew{};
+  // The judge allows a reply this much beyond the reaction time.
+  Duration wait_for_port{};
   // The shortest time between two polls of its completions.
   Duration poll_interval{};
   bool is_judged = false;
@@ -83,6 +85,7 @@ class Host {
   FrameView tap(const Bytes& frame, std::size_t plane, Direction direction);
   void from_device(Bytes frame, std::size_t plane);
   void to_device(Bytes frame, std::size_t plane);
+  void tell_link_rate(std::size_t plane, std::uint64_t rate);
   void announce_ports();
 
   Clock& clock_;

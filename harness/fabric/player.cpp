@@ -77,8 +77,8 @@ void Player::add_host(NicNumber nic) {
     if (file.rig->is_real_time()) use_lab_addresses(settings.network, file.lab);
     settings.claims = file.claims;
     settings.timing = file.lab.timing.value_or(DeviceTiming{});
-    settings.port_skew =
-        file.lab.port_skew.value_or(Duration{}) + longest_wait_for_a_port(scenario_, clos_.topology(), nic);
+    settings.port_skew = file.lab.port_skew.value_or(Duration{});
+    settings.wait_for_port = longest_wait_for_a_port(scenario_, clos_.topology(), nic);
     settings.is_judged = casting_.with_monitors;
     // A call to another process costs far more than one within this.
     if (!is_in_process(file)) settings.poll_interval = 4 * tick_;
@@ -143,6 +143,7 @@ bool Player::run_for(Duration longest, const std::function<bool()>& done) {
   while (!done()) {
     if (clock_.now() >= deadline) return false;
     clock_.run_until(std::min(deadline, clock_.now() + tick_), never);
+    const Time before_calls = clock_.now();
     for (const auto& [nic, host] : hosts_) {
       host->tend();
       if (host->lapse()) throw ScenarioStop{Verdict::kInconclusive, *host->lapse()};
@@ -152,6 +153,7 @@ bool Player::run_for(Duration longest, const std::function<bool()>& done) {
         if (flow->awaits_memory()) flow->advance();
       }
     }
+    time_in_calls_ += clock_.now() - before_calls;
     timeline_->pass(clock_.now());
   }
   return true;

@@ -19,6 +19,8 @@ class Player {
   const std::map<NicNumber, std::unique_ptr<Host>>& hosts() const { return hosts_; }
   // Null until the set-up is done.
   Timeline* timeline() { return timeline_ ? &*timeline_ : nullptr; }
+  // While traffic ran. Only in real time does a call to an adapter take any.
+  Duration time_in_calls() const { return time_in_calls_; }
 
  private:
   void add_host(NicNumber nic);
@@ -55,6 +57,7 @@ class Player {
   std::string place_;
   std::vector<std::string> fault_places_;
   std::uint64_t ticks_ = 0;
+  Duration time_in_calls_{};
   bool expects_failure_ = false;
 };
 

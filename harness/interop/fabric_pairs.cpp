@@ -6,8 +6,8 @@
 
 #include "harness/detect/preflight.h"
 #include "harness/evidence/case_record.h"
-#include "harness/fabric/fabric_run.h"
 #include "harness/fabric/scenario_file.h"
+#include "harness/interop/pair_timing.h"
 #include "harness/interop/pairing.h"
 #include "harness/run/campaign.h"
 #include "harness/run/conclusion.h"
@@ -20,7 +20,6 @@ namespace {
 // The requester's and the responder's.
 constexpr std::array<fabric::NicNumber, 2> kEndNics{0, 1};
 constexpr std::array kEndNames{kRequesterSide, kResponderSide};
-constexpr int kMostAttempts = 4;
 
 struct PairScenario {
   const char* name;
@@ -99,9 +98,9 @@ class PairRunner {
                      .responder = responder,
                      .verdict = Verdict::kNotApplicable,
                      .clashes = clashes_between(stances_[requester], stances_[responder])};
-    if (devices_[requester].rig->is_real_time() != devices_[responder].rig->is_real_time()) {
-      cell.verdict = Verdict::kNotTested;
-      cell.reason = "One runs in real time and the other does not; use reference-veth in place of reference.";
+    if (const auto stop = why_they_cannot_meet(devices_[requester], devices_[responder])) {
+      cell.verdict = stop->verdict;
+      cell.reason = stop->reason;
     } else {
       for (const PairScenario& scenario : pair_scenarios()) run_scenario(scenario, cell);
     }
@@ -142,10 +141,7 @@ class PairRunner {
     for (std::size_t end = 0; end < ends.size(); ++end) {
       if (ends[end]) casting.devices[kEndNics[end]] = &devices_[*ends[end]];
     }
-    for (int attempt = 1;; ++attempt) {
-      fabric::FabricOutcome run = fabric::run_fabric(read, casting, derive_seed(seed_, scenario.name));
-      if (run.lapse.empty() || attempt == kMostAttempts) return run;
-    }
+    return run_until_on_time(read, casting, derive_seed(seed_, scenario.name));
   }
 
   // Adds the row of one end, and gives its verdict and reason. With an `excuse`, its monitors are not believed.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/live/host_share.h"
+#include "harness/live/pace.h"
 #include "harness/live/plain_write.h"
 #include "harness/live/rehearsal.h"
 #include "harness/run/conclusion.h"
@@ -44,6 +45,7 @@ CaseOutcome run_until_on_time(const TestCase& test, DeviceFile device, const Run
                               const RealTimeRig& rig, const live::LiveRig::Lease& lane) {
   const Duration start = steady_now();
   live::Tolerances tolerances = rig.tolerances;
+  if (test.scenario) raise_reaction_time(device.lab.timing.value(), tolerances, kLeastReactionInAFabric);
   std::vector<std::string> incidents;
   while (true) {
     CaseOutcome outcome = run_case(test, on_lane(device, lane, tolerances), settings);

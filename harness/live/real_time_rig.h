@@ -15,8 +15,8 @@ struct RealTimePolicy {
   unsigned repeats = 3;
   Duration longest_test = 300s;
   FixedTimers fixed_timers;
-  // In bytes. A fabric scenario of the usual size takes minutes in real time.
-  std::uint64_t largest_scenario = 8 << 20;
+  // In bytes through the device's ports, once the scenario is scaled down. Each MiB takes about 0.15 s.
+  std::uint64_t largest_scenario = 64 << 20;
 };
 
 // What a plain write draws from a device.

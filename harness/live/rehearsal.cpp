@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/exec/budget.h"
+#include "harness/live/pace.h"
 #include "harness/run/case_runner.h"
 #include "reports/wording.h"
 
@@ -26,6 +27,14 @@ class StandIn final : public Rig {
  private:
   FixedTimers timers_;
   Duration longest_;
+};
+
+// A scenario is scaled for it as for the real device, though its clock is virtual.
+class ScenarioStandIn final : public Rig {
+ public:
+  RigFacts facts() override { return {.simulated = true}; }
+  bool is_real_time() const override { return true; }
+  Device open(Clock& clock, std::uint64_t seed) override { return make_reference_device(clock, {}, seed); }
 };
 
 TestResult rehearse(const TestCase& test, const DeviceTiming& timing, const FixedTimers& timers, Duration longest,
@@ -67,34 +76,65 @@ double rate_of(std::uint64_t frames, Duration duration) {
   return static_cast<double>(frames) / std::chrono::duration<double>(duration + 1ms).count();
 }
 
-// A scenario slows its whole fabric to the tester's pace, so what counts is its size.
-Forecast forecast_scenario(const TestCase& test, const RealTimePolicy& policy, std::uint64_t seed) {
-  const Cost most{Duration::max(), policy.largest_scenario};
-  if (measure_costs({&test}, load_device("reference"), {.seed = seed, .jobs = 1}, most).front().bytes <= most.bytes) {
-    return {};
+std::string too_slow_for(Duration round_trip, const FixedTimers& timers) {
+  const std::string fixed = list_timers(timers);
+  return fmt::format("it needs a faster tester: the round trip here is {}{}", to_string(round_trip),
+                     fixed.empty() ? "" : ", and the device's timers are fixed at " + fixed);
+}
+
+Forecast out_of_time(const RealTimePolicy& policy) {
+  return {fmt::format("it needs a faster tester: here it would take more than {} (longest_test)",
+                      to_string(policy.longest_test))};
+}
+
+DeviceTiming timing_in_a_fabric(const DeviceFile& device) {
+  DeviceTiming timing = device.lab.timing.value_or(DeviceTiming{});
+  live::Tolerances unused;
+  raise_reaction_time(timing, unused, kLeastReactionInAFabric);
+  return timing;
+}
+
+Forecast forecast_scenario(const TestCase& test, const DeviceFile& real, const RealTimePolicy& policy,
+                           std::uint64_t seed) {
+  if (auto reason = why_timers_bar_scenarios(real, policy.fixed_timers)) return {std::move(reason)};
+  DeviceFile device = load_device("reference");
+  device.lab.adapter = "stand-in";
+  device.lab.timing = timing_in_a_fabric(real);
+  Cost cost;
+  device.rig = meter(std::make_shared<ScenarioStandIn>(), cost, {policy.longest_test, policy.largest_scenario});
+  const TestResult played = run_case(test, device, {.seed = seed, .keep_captures = false}).result;
+  if (cost.time > policy.longest_test) return out_of_time(policy);
+  if (cost.bytes > policy.largest_scenario) {
+    return {fmt::format("it needs a faster tester: it moves more than {} MiB (largest_scenario)",
+                        policy.largest_scenario >> 20)};
   }
-  return {fmt::format("it needs a faster tester: it moves more than {} MiB (largest_scenario)", most.bytes >> 20)};
+  if (played.verdict == Verdict::kInconclusive &&
+      rehearse(test, {}, {}, Duration::max(), seed).verdict == Verdict::kPass)
+    return {"it needs a faster tester: scaled down to this pace, " + played.reason};
+  return {.frames_per_second = rate_of(played.frames, played.duration)};
 }
 
 }  // namespace
 
+std::optional<std::string> why_timers_bar_scenarios(const DeviceFile& device, const FixedTimers& fixed) {
+  const Duration round_trip = Timescale(timing_in_a_fabric(device), std::nullopt).round_trip;
+  const FixedTimers timers = too_quick(fixed, round_trip);
+  return list_timers(timers).empty() ? std::nullopt : std::optional(too_slow_for(round_trip, timers));
+}
+
 Forecast forecast(const TestCase& test, const DeviceFile& device, const RealTimePolicy& policy, std::uint64_t seed) {
+  if (test.scenario) return forecast_scenario(test, device, policy, seed);
   const DeviceTiming timing = device.lab.timing.value_or(DeviceTiming{});
   const Duration round_trip = Timescale(timing, std::nullopt).round_trip;
   const FixedTimers timers = too_quick(policy.fixed_timers, round_trip);
-  const std::string fixed = list_timers(timers);
-  const std::string too_slow =
-      fmt::format("it needs a faster tester: the round trip here is {}{}", to_string(round_trip),
-                  fixed.empty() ? "" : ", and the device's timers are fixed at " + fixed);
-  if (test.scenario) return fixed.empty() ? forecast_scenario(test, policy, seed) : Forecast{too_slow};
+  const std::string too_slow = too_slow_for(round_trip, timers);
   if (is_about(test, timers)) return {too_slow};
   try {
     const TestResult played = rehearse(test, timing, timers, policy.longest_test, seed);
     const double rate = rate_of(played.frames, played.duration);
     if (played.verdict == Verdict::kPass) return {.frames_per_second = rate};
   } catch (const TimeIsUp&) {
-    return {fmt::format("it needs a faster tester: here it would take more than {} (longest_test)",
-                        to_string(policy.longest_test))};
+    return out_of_time(policy);
   }
   // A test that the reference device does not pass at any pace says nothing about the pace.
   if (rehearse(test, DeviceTiming{}, {}, Duration::max(), seed).verdict != Verdict::kPass) return {};

@@ -13,6 +13,9 @@ struct Forecast {
   double frames_per_second = 0;
 };
 
+// A fabric is slowed to the pace of this device's file, which timers that are fixed cannot follow.
+std::optional<std::string> why_timers_bar_scenarios(const DeviceFile& device, const FixedTimers& fixed);
+
 // The device's timing is that of the real run.
 Forecast forecast(const TestCase& test, const DeviceFile& device, const RealTimePolicy& policy, std::uint64_t seed);
 

@@ -168,6 +168,11 @@ class Verdicts(unittest.TestCase):
         done = run_text(scenario(STREAM, "wait: 20us"), "reference:slow-device")
         self.assertEqual(figures(done.result, "case")["rates scaled down by"], 15)
 
+    def test_a_reply_may_wait_for_a_slow_port(self) -> None:
+        done = run_text(scenario("incast: {from: 1..3, to: 0, both_ways: true, count: 4}",
+                                 topology="{planes: 2, rate: 1G, nics_per_t0: 4, buffer: 16KiB}"))
+        self.assertEqual((done.status, done.result["findings"]), (0, []), done.printed)
+
     def test_only_switches_that_carry_traffic_exist(self) -> None:
         done = run_text(scenario("stream: {from: 0, to: 1, count: 4}", topology="planes-8x100-full"))
         self.assertEqual(figures(done.result, "case")["switches in use"], 8)

@@ -48,7 +48,8 @@ make_ssh() {
   mkdir hosts
   cat >bin/ssh <<'END'
 #!/bin/bash -ea
-while [[ $1 == -* ]]; do shift 2; done
+while [[ $1 == -o ]]; do shift 2; done
+if [[ $1 == -- ]]; then shift; fi
 source "$HOME/hosts/$1"
 shift
 exec sh -c "$*"

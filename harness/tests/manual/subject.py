@@ -53,5 +53,11 @@ def use_yaml(text: str, folder: Path) -> None:
         (folder / "switch.yaml").write_text(json.dumps(switch), encoding="utf-8")
         run("switch-config", "--dut", "switch.yaml", "--commands")
     else:
+        lab = keys.get("lab", {})
+        if lab.get("adapter") == "shell" and "ports" not in lab:
+            # Only interop takes a switch without cables, and it would run the file's commands.
+            cabled = yaml.safe_load(run("init", "switch"))["lab"]
+            keys["lab"] = cabled | lab | {"switch": cabled["switch"] | lab["switch"]}
+            (folder / "file.yaml").write_text(json.dumps(keys), encoding="utf-8")
         (folder / "empty.pcap").write_bytes(EMPTY_CAPTURE)
         run("decode", "empty.pcap", "--dut", "file.yaml")

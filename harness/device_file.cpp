@@ -133,24 +133,14 @@ DscpMap read_dscp(const Node& node) {
 
 void read_timing(const Node& node, Lab& lab) {
   node.allow({"reaction_time", "frame_gap", "port_skew"});
-  const auto read = [&](std::string_view key, Duration least, Duration most) -> std::optional<Duration> {
-    const Node* value = node.find(key);
-    if (value == nullptr) return std::nullopt;
-    const Duration duration = read_duration(*value);
-    if (duration < least || duration > most) {
-      value->fail(
-          fmt::format("{} is out of range; expected {} to {}", value->text(), to_string(least), to_string(most)));
-    }
-    return duration;
-  };
-  if (const auto reaction = read("reaction_time", 1ns, 50ms)) {
+  if (const auto reaction = find_duration(node, "reaction_time", 1ns, 50ms)) {
     lab.timing = {*reaction, lab.timing ? lab.timing->frame_gap : DeviceTiming{}.frame_gap};
   }
-  if (const auto gap = read("frame_gap", 1ns, 2ms)) {
+  if (const auto gap = find_duration(node, "frame_gap", 1ns, 2ms)) {
     if (!lab.timing) node.fail("'reaction_time' is missing");
     lab.timing->frame_gap = *gap;
   }
-  if (const auto skew = read("port_skew", 0ns, 1s)) lab.port_skew = skew;
+  if (const auto skew = find_duration(node, "port_skew", 0ns, 1s)) lab.port_skew = skew;
 }
 
 // Gives the IP addresses that the node names.

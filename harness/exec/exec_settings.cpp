@@ -38,12 +38,7 @@ Invocation read_command(const Node& node, const std::string& device_file) {
 }
 
 void read_watchdog(Duration& watchdog, const Node& map, std::string_view key) {
-  const Node* node = map.find(key);
-  if (node == nullptr) return;
-  watchdog = read_duration(*node);
-  if (watchdog < 1ms || watchdog > 1'000'000s) {
-    node->fail(fmt::format("{} is out of range; expected 1 ms to 1000000 s", node->text()));
-  }
+  watchdog = find_duration(map, key, 1ms, 1'000'000s).value_or(watchdog);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "harness/live/real_time_lab.h"
 
-#include <fmt/core.h>
-
 #include "dut-adapters/veth/veth_settings.h"
 #include "harness/live/port_settings.h"
 #include "harness/live/portless_rig.h"
@@ -17,16 +15,6 @@ namespace {
 constexpr Duration kVethStall = 8100us;
 // For what the provider cannot measure, such as the kernel's part in a send.
 constexpr Duration kVethMargin = 200us;
-
-std::optional<Duration> find_duration(const Node& map, std::string_view key, Duration least, Duration most) {
-  const Node* node = map.find(key);
-  if (node == nullptr) return std::nullopt;
-  const Duration value = read_duration(*node);
-  if (value < least || value > most) {
-    node->fail(fmt::format("{} is out of range; expected {} to {}", node->text(), to_string(least), to_string(most)));
-  }
-  return value;
-}
 
 void read_real_time(const Node& node, live::Settings& settings, RealTimePolicy& policy) {
   node.allow({"tester_lateness", "repeats", "longest_test", "largest_scenario", "timestamps", "buffer", "link_wait",

@@ -102,13 +102,8 @@ MacAddress read_mac(const Node& node) {
 }
 
 void read_timing(const Node& node, SwitchTiming& timing) {
-  for (const auto& [key, target] : {std::pair{"error_time", &timing.error_time}, {"link_time", &timing.link_time}}) {
-    const Node* value = node.find(key);
-    if (value == nullptr) continue;
-    *target = read_duration(*value);
-    if (*target < 1ms || *target > 600s)
-      value->fail(fmt::format("{} is out of range; expected 1ms to 600s", value->text()));
-  }
+  timing.error_time = find_duration(node, "error_time", 1ms, 600s).value_or(timing.error_time);
+  timing.link_time = find_duration(node, "link_time", 1ms, 600s).value_or(timing.link_time);
 }
 
 std::optional<QueueConfig> read_plan_queue(const Node& node) {

@@ -104,6 +104,16 @@ Duration read_duration(const Node& node) {
   return *duration;
 }
 
+std::optional<Duration> find_duration(const Node& map, std::string_view key, Duration least, Duration most) {
+  const Node* node = map.find(key);
+  if (node == nullptr) return std::nullopt;
+  const Duration value = read_duration(*node);
+  if (value >= least && value <= most) return value;
+  // to_string() would give a day an exponent.
+  const auto bound = [](Duration limit) { return limit < 1000s ? to_string(limit) : fmt::format("{} s", limit / 1s); };
+  node->fail(fmt::format("{} is out of range; expected {} to {}", node->text(), bound(least), bound(most)));
+}
+
 NumberSet read_numbers(const Node& node, std::int64_t least, std::int64_t most) {
   NumberSet numbers;
   if (node.items().empty()) node.fail("expected a number, a range such as 2..7, or a list of those");

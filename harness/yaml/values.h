@@ -29,6 +29,8 @@ Quantity read_quantity(const Node& node);
 // Null for any unit but ns, us, µs, ms and s.
 std::optional<Duration> as_duration(const Quantity& quantity);
 Duration read_duration(const Node& node);
+// Null if the key is not there.
+std::optional<Duration> find_duration(const Node& map, std::string_view key, Duration least, Duration most);
 
 // 5, 2..7, 3.., ..3, or a list of those.
 NumberSet read_numbers(const Node& node, std::int64_t least = INT64_MIN, std::int64_t most = INT64_MAX);

@@ -41,8 +41,6 @@ class LineChannel {
 
   // The peer reads the end of its input.
   void close_output() { to_peer_ = {}; }
-  Descriptor release_input() { return std::move(from_peer_); }
-  Descriptor release_output() { return std::move(to_peer_); }
 
  private:
   void wait(const Descriptor& stream, short event, Duration deadline, Duration longest);

@@ -7,7 +7,7 @@ endif()
 
 project(mrcheck VERSION 0.1.0 LANGUAGES CXX)
 
-option(MRCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MRCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; with Clang, the fuzzer too" OFF)
 option(MRCHECK_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -26,9 +26,18 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
 if(MRCHECK_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
+  # Without the map, ccache would serve no second checkout.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # libstdc++ 12's own stable_sort calls a function that it has deprecated.
+  add_compile_options(-Wno-deprecated-declarations)
+  if(MRCHECK_SANITIZE)
+    # What guides libFuzzer. Only the libraries get it, since it slows the compiler and the tests.
+    set(MRCHECK_FUZZ_COVERAGE -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+  endif()
 endif()
 
 # Another Python may be first on PATH; Debian's is the one that has the packages.
@@ -47,6 +56,9 @@ include(cmake/Library.cmake)
 foreach(folder spec traffic dut-adapters dut-adapters/provider dut-adapters/agent reports harness)
   add_subdirectory(${folder})
 endforeach()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND fmt_VERSION VERSION_LESS 10)
+  target_sources(mrcheck_spec PRIVATE cmake/fmt_for_clang.cpp)
+endif()
 if(NOT MRCHECK_SANITIZE)
   include(cmake/Install.cmake)
 endif()

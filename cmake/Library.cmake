@@ -14,6 +14,7 @@ function(mrcheck_library name)
   endforeach()
   add_library(mrcheck_${name} STATIC ${sources} ${ARGN})
   target_include_directories(mrcheck_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${MRCHECK_GENERATED})
+  target_compile_options(mrcheck_${name} PRIVATE ${MRCHECK_FUZZ_COVERAGE})
 
   if(MRCHECK_TESTS AND tests)
     add_executable(${name}_tests ${tests})

@@ -62,6 +62,14 @@ build() {
   cmake --build "$folder" --target "$target" --parallel "$(nproc)"
 }
 
+# build_sanitized TARGET
+build_sanitized() {
+  install_packages clang-19 libclang-rt-19-dev
+  # On a change of compiler, CMake would start afresh and forget the other options.
+  grep -qs '^CMAKE_CXX_COMPILER:.*clang++-19$' build-sanitize/CMakeCache.txt || rm -rf build-sanitize
+  build build-sanitize "$1" -DMRCHECK_TESTS=ON -DMRCHECK_SANITIZE=ON -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_C_COMPILER=clang-19
+}
+
 # run_tests FOLDER [CTEST-OPTION]...
 # CTest names the skipped tests at the end, under "did not run".
 run_tests() {

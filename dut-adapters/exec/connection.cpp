@@ -55,6 +55,10 @@ bool is_reply(const std::string& line) {
 }  // namespace
 
 Connection::Connection(const Options& options) : options_(options) {
+  if (options.open_channel) {
+    opened_ = options.open_channel();
+    return;
+  }
   try {
     process_ = std::make_unique<Process>(invocation_of(options));
   } catch (const ProcessError& error) {
@@ -65,10 +69,10 @@ Connection::Connection(const Options& options) : options_(options) {
 void Connection::fail(const std::string& cause) {
   if (fault_.empty()) {
     // One that still listens gets the time to restore its device.
-    process_->end(was_late_ ? 0s : 1s);
+    if (process_) process_->end(was_late_ ? 0s : 1s);
     fault_ = "the adapter " + cause;
     if (!last_banner_.empty()) fault_ += "; it last printed: " + last_banner_;
-    const std::string said = end_of(process_->channel().chatter());
+    const std::string said = end_of(channel().chatter());
     if (!said.empty())
       fault_ += fmt::format("; its {} ends: {}", options_.separate_pipes ? "output" : "standard error", said);
   }
@@ -85,7 +89,7 @@ void Connection::explain(const ChannelError& error, std::string_view operation) 
   if (error.cause() == Cause::kLineTooLong) {
     fail(fmt::format("answered '{}' with a line of more than {} bytes", operation, kLongestLine));
   }
-  if (const auto ending = process_->wait(error.cause() == Cause::kClosed ? 1s : 0s)) {
+  if (const auto ending = process_ ? process_->wait(error.cause() == Cause::kClosed ? 1s : 0s) : std::nullopt) {
     was_late_ = error.cause() == Cause::kTimeout;
     fail(fmt::format("{} before it answered '{}'", ending->describe(), operation));
   }
@@ -99,7 +103,7 @@ void Connection::explain(const ChannelError& error, std::string_view operation) 
 std::string Connection::skip_banners() {
   const Duration deadline = steady_now() + options_.start_watchdog;
   for (Duration left = options_.start_watchdog; left > 0s; left = deadline - steady_now()) {
-    std::string line = process_->channel().read_line(left, kLongestLine);
+    std::string line = channel().read_line(left, kLongestLine);
     if (is_reply(line)) {
       last_banner_.clear();
       return line;
@@ -138,12 +142,12 @@ void Connection::exchange(const Request& request) {
   try {
     awaits_reply_ = true;
     try {
-      process_->channel().write(out.take() += '\n', options_.watchdog);
+      channel().write(out.take() += '\n', options_.watchdog);
     } catch (const ChannelError& error) {
       // What it printed before it left says more.
       if (error.cause() != ChannelError::Cause::kClosed) throw;
     }
-    line = id_ == 1 ? skip_banners() : process_->channel().read_line(options_.watchdog, kLongestLine);
+    line = id_ == 1 ? skip_banners() : channel().read_line(options_.watchdog, kLongestLine);
     awaits_reply_ = false;
     failure = read_reply(request, line);
   } catch (const ChannelError& error) {

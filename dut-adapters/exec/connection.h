@@ -32,12 +32,14 @@ class Connection {
   bool was_late() const { return was_late_; }
 
  private:
+  LineChannel& channel() { return process_ ? process_->channel() : opened_; }
   std::string skip_banners();
   std::optional<Failure> read_reply(const Request& request, const std::string& line) const;
   [[noreturn]] void explain(const ChannelError& error, std::string_view operation);
 
   const Options& options_;
-  std::unique_ptr<Process> process_;
+  std::unique_ptr<Process> process_;  // null with Options::open_channel
+  LineChannel opened_;
   std::uint64_t id_ = 0;
   std::string last_banner_;
   std::string fault_;

@@ -1,6 +1,7 @@
 // How to start an adapter and how long to wait for it.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "dut-adapters/exec/protocol.h"
@@ -10,6 +11,8 @@ namespace mrcheck::exec {
 
 struct Options {
   Invocation command;
+  // In place of the command: a way to an adapter that is no process, such as recorded replies.
+  std::function<LineChannel()> open_channel;
   Mode mode = Mode::kLockStep;
   // The protocol runs on descriptors 3 and 4, and whatever the command prints is only kept for messages.
   bool separate_pipes = false;

@@ -17,7 +17,7 @@
 namespace mrcheck {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef MRCHECK_SANITIZE
 constexpr bool kSanitized = true;
 #else
 constexpr bool kSanitized = false;

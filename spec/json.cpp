@@ -40,10 +40,12 @@ std::optional<std::string> path_to(const Tree& from, const Tree* wanted) {
   return std::nullopt;
 }
 
-// A tree takes a hundred bytes for each bracket, and `path_to` recurses.
-void limit_depth(std::string_view text) {
+// A tree takes a hundred bytes for each value, and `path_to` recurses.
+void limit_shape(std::string_view text) {
   constexpr int kDeepest = 64;
+  constexpr std::size_t kMostValues = 5'000'000;
   int depth = 0;
+  std::size_t values = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
     if (letter == '"') {
@@ -52,6 +54,8 @@ void limit_depth(std::string_view text) {
       --depth;
     } else if ((letter == '[' || letter == '{') && ++depth > kDeepest) {
       throw JsonError(fmt::format("it is nested more than {} deep", kDeepest));
+    } else if ((letter == '[' || letter == '{' || letter == ',') && ++values > kMostValues) {
+      throw JsonError(fmt::format("it has more than {} values", kMostValues));
     }
   }
 }
@@ -66,7 +70,7 @@ Address read_address(const JsonIn& in, std::string_view wanted) {
 }  // namespace
 
 JsonDocument::JsonDocument(std::string_view text) {
-  limit_depth(text);
+  limit_shape(text);
   try {
     tree_ = std::make_shared<const Tree>(Tree::parse(text));
   } catch (const Tree::parse_error& error) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "harness/fabric/scenario_file.h"
 #include "harness/steps/steps.h"
@@ -13,6 +14,8 @@ namespace mrcheck {
 namespace {
 
 constexpr std::size_t kMostCases = 256;
+constexpr std::size_t kMostAxes = 32;
+constexpr std::size_t kMostValuesOfAllCases = 500'000;
 
 using Combination = std::vector<Node>;
 
@@ -36,19 +39,42 @@ Key suited(Key key, const Node& item, const Node& document) {
 
 bool is_setting(const Node& entry) { return std::ranges::count(setup_keys(), lower_case(entry.key())) > 0; }
 
-std::vector<Combination> expand_matrix(const Node& document) {
-  std::vector<Combination> combinations(1);
-  const Node* matrix = document.find("matrix");
-  if (matrix == nullptr) return combinations;
-  for (const Node& axis : matrix->entries()) {
+// One for each value, and for each 32 bytes of its text.
+std::size_t weight_of(const Node& node, const std::map<std::string, std::size_t>& variables = {}) {
+  constexpr std::size_t kBytesInAValue = 32;
+  const std::size_t own = 1 + (node.key().size() + (node.is_scalar() ? node.text().size() : 0)) / kBytesInAValue;
+  if (node.is_scalar()) return variables.contains(node.text()) ? own + variables.at(node.text()) : own;
+  std::size_t weight = own;
+  for (const Node& child : node.is_map() ? node.entries() : node.items()) weight += weight_of(child, variables);
+  return weight;
+}
+
+// Each case is a copy of the file, in which a variable is a copy of its value.
+void check_matrix(const Node& matrix, const Node& document) {
+  if (matrix.entries().size() > kMostAxes) matrix.fail(fmt::format("it has more than {} keys", kMostAxes));
+  std::size_t cases = 1;
+  std::map<std::string, std::size_t> heaviest;
+  for (const Node& axis : matrix.entries()) {
     if ((is_scenario(document) || is_for_switch(document) || !is_setting(axis)) && !document.mentions(axis.key())) {
       axis.fail_at_key(fmt::format("unknown key '{0}': it is no setting, and ${0} is not used{1}", axis.key(),
                                    suggestion(axis.key(), setup_keys())));
     }
     if (axis.items().empty()) axis.fail("expected a list of values");
-    if (combinations.size() * axis.items().size() > kMostCases) {
-      matrix->fail(fmt::format("it expands to more than {} cases", kMostCases));
-    }
+    cases *= axis.items().size();
+    if (cases > kMostCases) matrix.fail(fmt::format("it expands to more than {} cases", kMostCases));
+    std::size_t& weight = heaviest["$" + axis.key()];
+    for (const Node& value : axis.items()) weight = std::max(weight, weight_of(value));
+  }
+  if (cases * weight_of(document, heaviest) > kMostValuesOfAllCases)
+    matrix.fail(fmt::format("its cases expand to more than {} values in all", kMostValuesOfAllCases));
+}
+
+std::vector<Combination> expand_matrix(const Node& document) {
+  std::vector<Combination> combinations(1);
+  const Node* matrix = document.find("matrix");
+  if (matrix == nullptr) return combinations;
+  check_matrix(*matrix, document);
+  for (const Node& axis : matrix->entries()) {
     std::vector<Combination> wider;
     for (const Combination& earlier : combinations) {
       for (const Node& value : axis.items()) wider.emplace_back(earlier).push_back(value.named(axis.key()));

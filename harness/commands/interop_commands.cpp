@@ -5,7 +5,6 @@
 #include <bit>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "harness/detect/preflight.h"
 #include "harness/exec/identity.h"
@@ -77,12 +76,15 @@ void meet_devices(Result& begun, std::vector<DeviceFile>& devices) {
 
 Result read_run_result(std::string path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) path += "/result.json";
-  const std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(path + ": cannot be read");
-  std::ostringstream text;
-  text << file.rdbuf();
+  if (std::error_code is_stream; std::filesystem::file_size(path, is_stream) > kMostJsonBytes && !is_stream)
+    throw InputError(fmt::format("{}: it is larger than {} MiB", path, kMostJsonBytes >> 20));
+  std::string text;
+  for (std::string part(1 << 16, '\0'); file && text.size() <= kMostJsonBytes; text.append(part, 0, file.gcount()))
+    file.read(part.data(), static_cast<std::streamsize>(part.size()));
   try {
-    Result result = parse_result(text.str());
+    Result result = parse_result(text);
     if (result.command != "run" || !result.device) throw InputError(path + ": it is not a result of 'run'");
     return result;
   } catch (const FormatError& error) {

@@ -112,7 +112,8 @@ Topology read_built_in(const std::string& name, int depth) {
 Topology read_named_or_written(const Node& node, int depth) {
   if (depth > kDeepestBase) node.fail("the topologies' bases form a loop");
   if (!node.is_scalar()) return read_written(node, depth);
-  if (!built_in_topology_text(node.text()).empty()) return read_built_in(node.text(), depth);
+  if (const std::string name = lower_case(node.text()); !built_in_topology_text(name).empty())
+    return read_built_in(name, depth);
   const std::string place = node.place();
   const std::filesystem::path path =
       std::filesystem::path(place.substr(0, place.rfind(':'))).parent_path() / node.text();

@@ -53,8 +53,7 @@ WaiverResult read_waiver(const Node& entry) {
 std::vector<WaiverResult> load_waivers(const std::string& path) {
   const Node document = Node::parse(read_text_file(path), path);
   document.allow({"format", "waivers"});
-  if (const Node* format = document.find("format"); format != nullptr && format->text() != "1")
-    format->fail("this version of mrcheck reads waiver files of format 1");
+  check_format(document);
   std::vector<WaiverResult> waivers;
   for (const Node& entry : document.get("waivers").items()) waivers.push_back(read_waiver(entry));
   return waivers;

@@ -73,7 +73,7 @@ shell::Profile read_profile(const Node& document) {
 }
 
 shell::Profile load_profile(const Node& name, const std::string& device_file) {
-  if (const std::string_view text = shell::built_in_profile(name.text()); !text.empty()) {
+  if (const std::string_view text = shell::built_in_profile(lower_case(name.text())); !text.empty()) {
     return read_profile(Node::parse(std::string(text), name.text()));
   }
   const std::string path = std::filesystem::path(device_file).parent_path() / name.text();

@@ -193,8 +193,11 @@ class LabReader {
 bool describes_switch(const Node& lab) {
   if (!lab.is_map()) return false;
   const Node* adapter = lab.find("adapter");
-  return lab.find("switch") != nullptr ||
-         (adapter != nullptr && adapter->is_scalar() && std::ranges::count(kAdapters, adapter->text()) > 0);
+  if (lab.find("switch") != nullptr) return true;
+  if (adapter == nullptr || !adapter->is_scalar()) return false;
+  std::string name = lower_case(adapter->text());
+  std::ranges::replace(name, '_', '-');
+  return std::ranges::count(kAdapters, name) > 0;
 }
 
 void read_lab(const Node& lab, DeviceFile& file) { LabReader(lab, file).read(); }

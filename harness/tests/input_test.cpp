@@ -133,7 +133,7 @@ TEST_F(Input, SizeNestingAliasesAndMatricesAreLimited) {
   expect_refused("--tests",
                  {{kHead + kSteps + repeated("#" + std::string(1023, ' '), 1024), 1, "larger than 1 MiB"},
                   {"a: " + repeated("[", 40) + repeated("]", 40), 1, "nested more than 32 deep"},
-                  {"a: " + repeated("[", 3000) + repeated("]", 3000), 1, "nested too deep"},
+                  {"a: " + repeated("[", 3000) + repeated("]", 3000), 1, "nested more than 32 deep"},
                   {"a: &a [*a]", 1, "nested more than 32 deep"},
                   {"{" + wide + ", b: &b [" + repeated("*a, ", 60) + "], c: [" + repeated("*b, ", 60) + "]}", 1,
                    "more than 100000 values"},
@@ -219,7 +219,7 @@ TEST(Values, NumbersAreDecimalOrHexadecimal) {
 }
 
 TEST(Values, SizesTakeBinaryUnits) {
-  for (const char* text : {"4096", "0x1000", "4096 B", "4KiB", "4 KiB", "4\u00a0KiB", "0.00390625 MiB"}) {
+  for (const char* text : {"4096", "0x1000", "4096 B", "4KiB", "4 KiB", "4\u00a0KiB", "0x4 KiB", "0.00390625 MiB"}) {
     EXPECT_EQ(read_size(value(text), 0, 1 << 20), 4096) << text;
   }
   for (const char* text : {"4k", "4 KB", "0.1 KiB", "1,5 KiB", "1e30 GiB", "nan"}) {
@@ -228,7 +228,7 @@ TEST(Values, SizesTakeBinaryUnits) {
 }
 
 TEST(Values, DurationsTakeFixedUnitsAndTheDevicesOwn) {
-  for (const char* text : {"10us", "10 \u00b5s", "10 \u03bcs", "10000 ns", "0.01 MS", "1e-5 s"}) {
+  for (const char* text : {"10us", "10 \u00b5s", "10 \u03bcs", "10000 ns", "0.01 MS", "1e-5 s", "0xAus", "10\tus"}) {
     EXPECT_EQ(read_duration(value(text)), 10us) << text;
   }
   const Timescale scale({.reaction_time = 5us}, 10);

@@ -1,149 +1,64 @@
 #include "harness/yaml/node.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
-#include <sstream>
-#include <utility>
 
+#include "harness/yaml/events.h"
 #include "reports/wording.h"
 
 namespace mrcheck {
-namespace {
-
-struct Complaint {
-  int line;
-  std::string cause;
-};
-
-// yaml-cpp's words for these slips name no cause, and it may notice one only on the next line.
-Complaint explain_syntax_error(const std::string& text, const YAML::Exception& error) {
-  const int noticed = std::max(error.mark.line, 0) + 1;
-  std::istringstream stream(text);
-  std::string line;
-  for (int number = 1; number <= noticed && std::getline(stream, line); ++number) {
-    if (number < noticed - 1) continue;
-    const std::size_t indent = line.find_first_not_of(" \t");
-    if (indent == std::string::npos || line[indent] == '#') continue;
-    if (line.find('\t') < indent) return {number, "a tab indents this line; use spaces"};
-    if (line.starts_with("```")) return {number, "remove this Markdown fence"};
-    if (line.find(":\u00a0") != std::string::npos || line.find("\u00a0") == indent) {
-      return {number, "this line has a no-break space where a plain one is needed"};
-    }
-  }
-  // "bad file" is what yaml-cpp calls its own depth limit.
-  return {noticed, error.msg == "bad file" ? "values are nested too deep" : error.msg};
-}
-
-// yaml-cpp lets an open quote swallow the rest of a file that ends with a line break.
-bool ends_inside_quote(const std::string& text) {
-  try {
-    YAML::Load(text + "\n#");
-  } catch (const YAML::Exception& error) {
-    return error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
-  }
-  return false;
-}
-
-}  // namespace
 
 class NodeBuilder {
  public:
-  explicit NodeBuilder(const std::string& file) : file_(std::make_shared<const std::string>(file)) {}
+  NodeBuilder(const std::string& text, const std::string& file)
+      : file_(std::make_shared<const std::string>(file)), events_(read_yaml_events(text, file)) {}
 
-  Node build(const YAML::Node& source, int fallback_line, int depth) {
+  Node build(int fallback_line) {
+    YamlEvent& event = events_[next_++];
     Node node;
     node.file_ = file_;
     // An empty value is marked where the next token starts.
-    node.line_ = node.key_line_ = source.IsNull() || source.Mark().is_null() ? fallback_line : source.Mark().line + 1;
-    if (depth > Node::kDeepest) node.fail(fmt::format("values are nested more than {} deep", Node::kDeepest));
-    if (++values_ > Node::kMostValues)
-      node.fail(fmt::format("the file expands to more than {} values", Node::kMostValues));
-    if (source.IsScalar()) {
+    node.line_ = node.key_line_ = event.kind == YamlEvent::Kind::kNull ? fallback_line : event.line;
+    if (event.kind == YamlEvent::Kind::kScalar) {
       node.kind_ = Node::Kind::kScalar;
-      node.text_ = source.Scalar();
-      bytes_ += node.text_.size();
-      if (bytes_ > 4 * Node::kMostBytes) node.fail("aliases expand the file beyond 4 MiB");
-    } else if (source.IsSequence()) {
+      node.text_ = std::move(event.text);
+    } else if (event.kind == YamlEvent::Kind::kList) {
       node.kind_ = Node::Kind::kList;
-      for (const YAML::Node& item : source) node.children_.push_back(build(item, node.line_, depth + 1));
-    } else if (source.IsMap()) {
+      while (!take_end()) node.children_.push_back(build(node.line_));
+    } else if (event.kind == YamlEvent::Kind::kMap) {
       node.kind_ = Node::Kind::kMap;
-      add_entries(node, source, depth);
+      add_entries(node);
     }
     return node;
   }
 
  private:
-  void add_entries(Node& map, const YAML::Node& source, int depth) {
+  bool take_end() {
+    if (events_[next_].kind != YamlEvent::Kind::kEnd) return false;
+    ++next_;
+    return true;
+  }
+
+  void add_entries(Node& map) {
     std::set<std::string> keys;
-    for (const auto& entry : source) {
-      const Node key = build(entry.first, map.line_, depth + 1);
+    while (!take_end()) {
+      const Node key = build(map.line_);
       if (!key.is_scalar()) key.fail("a key must be a plain word");
       if (!keys.insert(lower_case(key.text_)).second) key.fail(fmt::format("the key '{}' stands twice", key.text_));
-      Node& value = map.children_.emplace_back(build(entry.second, key.line_, depth + 1));
+      Node& value = map.children_.emplace_back(build(key.line_));
       value.key_ = key.text_;
       value.key_line_ = key.line_;
     }
   }
 
   std::shared_ptr<const std::string> file_;
-  std::size_t values_ = 0;
-  std::size_t bytes_ = 0;
+  std::vector<YamlEvent> events_;
+  std::size_t next_ = 0;
 };
 
-Node Node::parse(const std::string& text, const std::string& file) {
-  try {
-    // One document at a time, because yaml-cpp's LoadAll never ends on a stray comma.
-    const YAML::Node document = YAML::Load(text);
-    Node root = NodeBuilder(file).build(document, 1, 0);
-    if (root.is_null()) root.fail("the file is empty");
-    if (ends_inside_quote(text)) {
-      const Node* last = &root;
-      while (!last->children_.empty()) last = &last->children_.back();
-      last->fail("the quote is never closed");
-    }
-    root.refuse_second_document(text);
-    return root;
-  } catch (const YAML::Exception& error) {
-    const auto [line, cause] = explain_syntax_error(text, error);
-    throw InputError(fmt::format("{}:{}: not valid YAML: {}", file, line, cause));
-  }
-}
-
-void Node::refuse_second_document(const std::string& text) const {
-  struct Starts : YAML::EventHandler {
-    int start = -1;
-    std::vector<int> content_lines;
-    void note(const YAML::Mark& mark) { content_lines.push_back(mark.line + 1); }
-    void OnDocumentStart(const YAML::Mark& mark) override {
-      // The parser never gets past a token that belongs to no document.
-      if (std::exchange(start, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma or bracket");
-      content_lines.clear();
-    }
-    void OnDocumentEnd() override {}
-    void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-    void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-    void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t, const std::string&) override {
-      note(mark);
-    }
-    void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
-    void OnSequenceEnd() override {}
-    void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
-    void OnMapEnd() override {}
-  } starts;
-  std::istringstream stream(text);
-  YAML::Parser parser(stream);
-  parser.HandleNextDocument(starts);
-  while (parser.HandleNextDocument(starts)) {
-    if (starts.content_lines.empty()) continue;
-    throw InputError(fmt::format("{}:{}: a second YAML document begins here; a file holds one", *file_,
-                                 starts.content_lines.front()));
-  }
-}
+Node Node::parse(const std::string& text, const std::string& file) { return NodeBuilder(text, file).build(1); }
 
 std::string Node::place() const { return fmt::format("{}:{}", *file_, line_); }
 

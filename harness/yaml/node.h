@@ -53,8 +53,6 @@ class Node {
   enum class Kind : std::uint8_t { kNull, kScalar, kList, kMap };
   friend class NodeBuilder;
 
-  void refuse_second_document(const std::string& text) const;
-
   Kind kind_ = Kind::kNull;
   int line_ = 1;
   int key_line_ = 1;

@@ -10,7 +10,7 @@ namespace mrcheck {
 namespace {
 
 std::string_view trimmed(std::string_view text) {
-  for (const std::string_view space : {" ", "\u00a0", "\u202f"}) {
+  for (const std::string_view space : {" ", "\t", "\u00a0", "\u202f"}) {
     while (text.starts_with(space)) text.remove_prefix(space.size());
     while (text.ends_with(space)) text.remove_suffix(space.size());
   }
@@ -54,7 +54,10 @@ std::int64_t read_integer(const Node& node, std::int64_t least, std::int64_t mos
 Quantity read_quantity(const Node& node) {
   const std::string_view text = trimmed(node.text());
   double number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  const bool is_hexadecimal = lower_case(text.substr(0, 2)) == "0x";
+  const auto [stop, error] = is_hexadecimal
+                                 ? std::from_chars(text.begin() + 2, text.end(), number, std::chars_format::hex)
+                                 : std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || !std::isfinite(number) || number < 0) {
     node.fail(fmt::format("'{}' does not start with a number of zero or more", node.text()));
   }

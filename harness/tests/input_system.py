@@ -192,10 +192,10 @@ class Limits(InFolder):
         laughs = "a0: &a0 ha\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(20))
         excesses = [
             ("#" * (MIB + 1), "larger than 1 MiB"),
-            ("[" * MIB, "nested more than 32 deep"),
-            ("{" * MIB, "nested more than 32 deep"),
+            ("[" * 200_000, "nested more than 32 deep"),
+            ("{" * MIB, "more than 200000 commas and opening brackets"),
             ("- " * (MIB // 2), "nested more than 32 deep"),
-            ("[" + "1," * (MIB // 2 - 1) + "]", "more than 100000 values"),
+            ("[" + "1," * 199_000 + "]", "more than 100000 values"),
             ("- 1\n" * (MIB // 4), "more than 100000 values"),
             (laughs, "more than 100000 values"),
             ("- &a " + "x" * (MIB // 2) + "\n" + "- *a\n" * 50_000, "beyond 4 MiB"),

@@ -39,6 +39,7 @@ Complaint explain_syntax_error(const std::string& text, const YAML::Exception& e
 class EventList final : YAML::EventHandler {
  public:
   EventList(const std::string& text, const std::string& file) : file_(file) {
+    limit_punctuation(text);
     std::istringstream stream(text);
     YAML::Parser parser(stream);
     parser.HandleNextDocument(*this);
@@ -58,6 +59,18 @@ class EventList final : YAML::EventHandler {
  private:
   using Kind = YamlEvent::Kind;
   using Style = YAML::EmitterStyle::value;
+
+  // yaml-cpp scans to a bracket's end before it tells of anything within.
+  void limit_punctuation(std::string_view text) const {
+    constexpr std::size_t kMost = 2 * Node::kMostValues;
+    std::size_t count = 0;
+    int line = 1;
+    for (const char letter : text) {
+      if (letter == '\n') ++line;
+      if ((letter == ',' || letter == '[' || letter == '{') && ++count > kMost)
+        fail(line, fmt::format("the file has more than {} commas and opening brackets", kMost));
+    }
+  }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // The parser never gets past a token that belongs to no document.

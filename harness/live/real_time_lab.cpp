@@ -69,7 +69,7 @@ std::shared_ptr<Rig> make_veth_rig(const Node& lab, const DeviceFile& file) {
                               .repeats = 5,
                               .longest_test = 110s,
                               .fixed_timers = reference_declaration(file.lab.changes).timers,
-                              .largest_scenario = 16 << 20};
+                              .largest_scenario = 8 << 20};
   return make_rig(lab, veth::settings(file.lab.changes), policy, file);
 }
 

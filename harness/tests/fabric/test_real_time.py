@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from test_fabric import figures, run, run_text, scenario
+from test_fabric import Run, figures, run, scenario
 
 MRCHECK = Path(os.environ["MRCHECK"])
 
@@ -18,11 +18,15 @@ def setUpModule() -> None:
         raise unittest.SkipTest("the system allows no network namespace")
 
 
+def run_on_veth(text: str, *changes: str) -> Run:
+    lab = {"adapter": "veth", "changes": changes, "real_time": {"largest_scenario": "64MiB"}}
+    return run("--dut=nic.yaml", "--tests=case.yaml", files={"case.yaml": text, "nic.yaml": json.dumps({"lab": lab})})
+
+
 class Scenarios(unittest.TestCase):
     def test_rates_are_scaled_down_and_the_result_says_by_how_much(self) -> None:
-        done = run_text(scenario("stream: {from: 0, to: 4}", "wait: 60us", "measure: {for: 100us, as: before}",
-                                 "down: {plane: 0..1, t0: 1}", "wait: 400us", "measure: {for: 150us, as: down}"),
-                         "reference-veth")
+        done = run_on_veth(scenario("stream: {from: 0, to: 4}", "wait: 60us", "measure: {for: 100us, as: before}",
+                                    "down: {plane: 0..1, t0: 1}", "wait: 400us", "measure: {for: 150us, as: down}"))
         self.assertEqual(done.status, 0, done.printed)
         found = figures(done.result, "case")
         factor = found["rates scaled down by"]
@@ -39,14 +43,13 @@ class Scenarios(unittest.TestCase):
     def test_links_that_flap_accuse_nobody(self) -> None:
         # Probes meet a link that is just back, and one port status update follows another.
         flap = "repeat: {times: 4, steps: [down: {nic: 0, plane: 0..2}, wait: 150us, repair: all, wait: 60us]}"
-        done = run_text(scenario("stream: {from: 1, to: 0, both_ways: true, depth: 1}", "wait: 20us", flap,
-                                 topology="{planes: 4, rate: 50G}", requirements="EP-07") + "device_at: 0\n",
-                        "reference-veth")
+        done = run_on_veth(scenario("stream: {from: 1, to: 0, both_ways: true, depth: 1}", "wait: 20us", flap,
+                                    topology="{planes: 4, rate: 50G}", requirements="EP-07") + "device_at: 0\n")
         self.assertEqual((done.status, done.result["findings"]), (0, []), done.printed)
 
     def test_a_defect_is_caught(self) -> None:
         text = scenario("stream: {from: 4, to: 0, count: 16}", "drop: {rate: 3%}") + "device_at: 0\n"
-        done = run_text(text, "reference-veth:ooo-count-includes-holes")
+        done = run_on_veth(text, "ooo-count-includes-holes")
         self.assertEqual((done.status, {row["requirement"] for row in done.result["findings"]}), (1, {"SACK-12"}))
 
     def test_what_is_too_large_is_not_tested(self) -> None:

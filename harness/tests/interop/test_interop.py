@@ -221,7 +221,8 @@ class ThroughASwitch(TwoProviders):
         return [(count - changes[-1]) // 2 for count in changes]
 
     def assert_all_is_put_back(self) -> None:
-        self.assertEqual({("UP" in port["flags"], port["qdisc"]) for port in self.ports().values()}, {(True, "noqueue")})
+        states = {("UP" in port["flags"], port["qdisc"]) for port in self.ports().values()}
+        self.assertEqual(states, {(True, "noqueue")})
 
     def test_traffic_outlasts_one_plane_and_stops_with_both(self) -> None:
         self.through(0, "--down=to-left1")

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/decoded_batch.h"
 #include "harness/analysis/relay.h"
 #include "traffic/capture/link_layer.h"
 
@@ -13,14 +14,13 @@ namespace {
 
 constexpr std::size_t kLookAhead = 3;
 constexpr std::size_t kLine = 64;
-constexpr std::size_t kPastTheBatch = 2048;
 constexpr std::size_t kMostWaitingFrames = 2048;
 constexpr std::size_t kMostWaitingBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostSpareConnections = 2048;
 
 FrameId id_of(const CapturedFrame& frame) { return {frame.number, static_cast<std::uint32_t>(frame.file)}; }
 
-// Unless these two are inlined, g++ takes them for functions without effect.
+// Unless it is inlined, g++ takes it for a function without effect.
 [[gnu::always_inline]] inline void prefetch_for_judge(const CapturedFrame& frame, const DecodedFrame& decoded) {
   __builtin_prefetch(&frame + kLookAhead);
   for (std::size_t offset = 0; offset < sizeof decoded; offset += kLine)
@@ -29,15 +29,6 @@ FrameId id_of(const CapturedFrame& frame) { return {frame.number, static_cast<st
   const std::uint8_t* bth = frame.bytes.data() + decoded.view.offset(Layer::kBth);
   __builtin_prefetch(bth);
   __builtin_prefetch(&frame.bytes.back());
-}
-
-// Where the next batch will lie. A long frame is left to the iCRC's own prefetching.
-[[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame, std::size_t distance) {
-  constexpr std::size_t kLongFrame = 1536;
-  if (frame.bytes.size() > kLongFrame) return;
-  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(frame.bytes.data()) + distance;
-  for (std::uintptr_t at = start - kLine / 2; at < start + frame.bytes.size() + kLine / 2; at += kLine)
-    __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
 // Reading and judging each go one batch at a time, so more than three threads would only wait.
@@ -152,44 +143,19 @@ void Hearing::finish() {
 
 void hear(FrameSource& source, UdpPorts ports, std::span<const std::unique_ptr<Hearing>> hearings, std::size_t jobs,
           const std::function<void(const AnalysisProgress&)>& on_progress) {
-  struct alignas(64) Work {
-    FrameBatch batch;
-    std::vector<DecodedFrame> decoded;
-    std::uint64_t bytes = 0;
-    std::optional<double> share;
-  };
   const std::size_t threads = threads_for(jobs);
-  std::vector<Work> work(relay_slots(threads));
+  std::vector<DecodedBatch> batches(relay_slots(threads));
   AnalysisProgress progress;
   if (on_progress) on_progress(progress);
-  const auto fetch = [&](std::size_t slot) {
-    const bool has_frames = source.read(work[slot].batch);
-    work[slot].share = source.share_read();
-    return has_frames;
-  };
-  const auto decode = [&](std::size_t slot) {
-    Work& own = work[slot];
-    const std::vector<CapturedFrame>& frames = own.batch.frames;
-    const auto address = [](const CapturedFrame& frame) {
-      return reinterpret_cast<std::uintptr_t>(frame.bytes.data());
-    };
-    const std::size_t distance = address(frames.back()) - address(frames.front()) + kPastTheBatch;
-    std::uint64_t bytes = 0;
-    own.decoded.clear();
-    for (const CapturedFrame& frame : frames) {
-      if (own.batch.mapping) prefetch_counterpart(frame, distance);
-      own.decoded.emplace_back(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, ports);
-      bytes += frame.bytes.size();
-    }
-    own.bytes = bytes;
-  };
+  const auto fetch = [&](std::size_t slot) { return batches[slot].read(source); };
+  const auto decode = [&](std::size_t slot) { batches[slot].decode(ports); };
   const auto judge = [&](std::size_t slot) {
-    const Work& own = work[slot];
-    progress = {progress.frames + own.decoded.size(), progress.bytes + own.bytes, own.share};
+    const DecodedBatch& batch = batches[slot];
+    progress = {progress.frames + batch.frames().size(), progress.bytes + batch.bytes(), batch.share_read()};
     if (on_progress) on_progress(progress);
     bool goes_on = true;
     for (const auto& hearing : hearings)
-      goes_on = (hearing->take(own.batch.frames, own.decoded) || hearing->is_spare()) && goes_on;
+      goes_on = (hearing->take(batch.frames(), batch.decoded()) || hearing->is_spare()) && goes_on;
     if (Hearing& last = *hearings.back();
         last.is_spare() && !last.refusal() && hearings.front()->judge().roles_are_ambiguous()) {
       last.set_spare(false);

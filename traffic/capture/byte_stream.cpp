@@ -35,8 +35,6 @@ constexpr std::uint64_t kShortestMappedFile = std::uint64_t{1} << 20;
 // Mapped pages count as resident, so only this much is mapped at a time.
 constexpr std::uint64_t kMappedSize = std::uint64_t{16} << 20;
 constexpr std::uint64_t kHugePage = std::uint64_t{2} << 20;
-// What Linux maps at one page fault.
-constexpr std::size_t kFaultAround = std::size_t{64} << 10;
 
 // ByteStream adds the place.
 struct SourceError : std::runtime_error {
@@ -210,12 +208,8 @@ bool ByteStream::fill_by_mapping(std::size_t size) {
     at_ = offset - start;
     mapped_until_ = end;
   }
-  const std::size_t mapped = mapping_->bytes().size();
-  end_ = std::min(mapped, at_ + std::max(size, kReadSize));
+  end_ = std::min(mapping_->bytes().size(), at_ + std::max(size, kReadSize));
   extent_->read = window_offset_ + end_;
-  // A prefetch of the next bytes would be dropped unless their pages are mapped by then.
-  for (std::size_t ahead = end_; ahead < std::min(mapped, end_ + kReadSize + kFaultAround); ahead += kFaultAround)
-    static_cast<void>(*static_cast<const volatile std::uint8_t*>(data_ + ahead));
   return true;
 }
 

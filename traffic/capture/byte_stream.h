@@ -28,7 +28,17 @@ class ByteStream {
   // The next `size` bytes, valid until the next peek. Null if the file ends first.
   const std::uint8_t* peek(std::size_t size) { return end_ - at_ >= size || fill(size) ? data_ + at_ : nullptr; }
   // Only what a peek has shown.
-  void skip(std::size_t size) { at_ += size; }
+  void skip(std::size_t size) {
+    at_ += size;
+    // Each header of a mapped file is a wait for memory, unless its place can be guessed: long records come in runs.
+    constexpr std::size_t kLongRecord = 1536;
+    constexpr std::size_t kGuesses = 4;
+    if (size < kLongRecord || !maps_ || at_ + (kGuesses + 1) * size > mapping_->bytes().size()) return;
+    for (std::size_t guess = 1; guess <= kGuesses; ++guess) {
+      __builtin_prefetch(data_ + at_ + guess * size);
+      __builtin_prefetch(data_ + at_ + guess * size + 63);
+    }
+  }
 
   // Goes on in this memory, and leaves the bytes that were shown so far as they are, if they lie in another.
   // From the first call on, a long plain file is mapped instead, as far as it reached when it was opened.

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -73,6 +74,14 @@ std::shared_ptr<const MappedRange> MappedRange::map(int file, std::uint64_t offs
   }
   munmap(mapped, size);
   return nullptr;
+}
+
+void MappedRange::fault_in(const std::uint8_t* place, std::size_t from, std::size_t to) const {
+  constexpr std::size_t kMappedAtOneFault = std::size_t{64} << 10;
+  const std::size_t start = reinterpret_cast<std::uintptr_t>(place) - reinterpret_cast<std::uintptr_t>(bytes_.data());
+  if (start >= bytes_.size()) return;
+  for (std::size_t at = start + from; at < std::min(start + to, bytes_.size()); at += kMappedAtOneFault)
+    static_cast<void>(*static_cast<const volatile std::uint8_t*>(&bytes_[at]));
 }
 
 MappedRange::~MappedRange() {

@@ -19,6 +19,8 @@ class MappedRange {
   ~MappedRange();
 
   ByteSpan bytes() const { return bytes_; }
+  // Takes the page faults of the bytes from `from` to `to` beyond `place`, since a prefetch would not. On any thread.
+  void fault_in(const std::uint8_t* place, std::size_t from, std::size_t to) const;
 
  private:
   MappedRange(std::size_t entry, ByteSpan bytes, std::shared_ptr<std::atomic<bool>> lost)

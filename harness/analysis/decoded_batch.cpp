@@ -1,0 +1,42 @@
+#include "harness/analysis/decoded_batch.h"
+
+#include "traffic/capture/mapped_range.h"
+
+namespace mrcheck {
+namespace {
+
+// What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching. Unless this is
+// inlined, g++ takes it for a function without effect.
+[[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame) {
+  constexpr std::size_t kLongFrame = 1536;
+  constexpr std::size_t kCacheLine = 64;
+  if (frame.bytes.size() > kLongFrame) return;
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(frame.bytes.data()) + FrameBatch::kUsualBytes;
+  for (std::uintptr_t at = start - kCacheLine / 2; at < start + frame.bytes.size() + kCacheLine / 2; at += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+bool DecodedBatch::read(FrameSource& source) {
+  earlier_mapping_ = std::move(batch_.mapping);
+  const bool has_frames = source.read(batch_);
+  share_read_ = source.share_read();
+  return has_frames;
+}
+
+void DecodedBatch::decode(UdpPorts ports) {
+  constexpr std::size_t kBatch = FrameBatch::kUsualBytes;
+  earlier_mapping_.reset();
+  if (batch_.mapping) batch_.mapping->fault_in(batch_.frames.front().bytes.data(), 3 * kBatch, 4 * kBatch);
+  std::uint64_t bytes = 0;
+  decoded_.clear();
+  for (const CapturedFrame& frame : batch_.frames) {
+    if (batch_.mapping) prefetch_counterpart(frame);
+    decoded_.emplace_back(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, ports);
+    bytes += frame.bytes.size();
+  }
+  bytes_ = bytes;
+}
+
+}  // namespace mrcheck

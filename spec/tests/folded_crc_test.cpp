@@ -18,7 +18,9 @@ TEST(FoldedCrc, AgreesWithIsalAtEveryLengthAndAlignment) {
     Bytes masked = bytes;
     for (std::size_t i = 0; i < mask.size(); ++i) masked[lead + i] |= mask[i];
     const ByteSpan all(bytes);
-    ASSERT_EQ(folded_crc(crc32(all.first(lead)), all.subspan(lead), mask), crc32(masked)) << size;
+    for (int bits = 128; bits <= widest_crc_register(); bits *= 2)
+      ASSERT_EQ(folded_crc(crc32(all.first(lead)), all.subspan(lead), mask, bits), crc32(masked))
+          << size << ' ' << bits;
   }
 }
 

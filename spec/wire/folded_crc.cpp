@@ -7,6 +7,7 @@
 
 #define MRCHECK_CLMUL gnu::target("avx,pclmul")
 #define MRCHECK_WIDE_CLMUL gnu::target("avx2,pclmul,vpclmulqdq")
+#define MRCHECK_WIDEST_CLMUL gnu::target("avx512f,pclmul,vpclmulqdq")
 
 namespace mrcheck {
 namespace {
@@ -26,7 +27,7 @@ constexpr std::int64_t power(std::size_t exponent) {
 
 // Entry n moves sixteen bytes n words towards the end of the data, without changing their remainder.
 constexpr auto kMoves = [] {
-  std::array<std::array<std::int64_t, 2>, kBlock / 4 + 1> moves{};
+  std::array<std::array<std::int64_t, 2>, 2 * kBlock / 4 + 1> moves{};
   for (std::size_t words = 1; words < moves.size(); ++words)
     moves[words] = {power(32 * words + 32), power(32 * words - 32)};
   return moves;
@@ -39,11 +40,12 @@ constexpr auto kKeepLast = [] {
   return bytes;
 }();
 
-const bool kSupported = [] {
+const int kWidestRegister = [] {
   __builtin_cpu_init();
-  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("pclmul") != 0;
+  if (__builtin_cpu_supports("avx") == 0 || __builtin_cpu_supports("pclmul") == 0) return 0;
+  if (__builtin_cpu_supports("avx2") == 0 || __builtin_cpu_supports("vpclmulqdq") == 0) return 128;
+  return __builtin_cpu_supports("avx512f") == 0 ? 256 : 512;
 }();
-const bool kIsWide = kSupported && __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("vpclmulqdq") != 0;
 
 // It may lie outside any object, so it is reckoned as a number.
 [[gnu::always_inline]] inline void prefetch_beyond(const std::uint8_t* at) {
@@ -72,6 +74,17 @@ const bool kIsWide = kSupported && __builtin_cpu_supports("avx2") != 0 && __buil
   return _mm256_clmulepi64_epi128(value, factors, 0x00) ^ _mm256_clmulepi64_epi128(value, factors, 0x11);
 }
 
+// The masked forms keep g++ 12 from warning about its own undefined values.
+[[MRCHECK_WIDEST_CLMUL]] __m512i moved(__m512i value, std::size_t bytes) {
+  const __m512i factors = _mm512_maskz_broadcast_i32x4(0xffff, move_by(bytes));
+  return _mm512_clmulepi64_epi128(value, factors, 0x00) ^ _mm512_clmulepi64_epi128(value, factors, 0x11);
+}
+
+template <int Half>
+[[MRCHECK_WIDEST_CLMUL]] __m256i half_of(__m512i value) {
+  return _mm512_maskz_extracti64x4_epi64(0xff, value, Half);
+}
+
 [[MRCHECK_CLMUL]] __m128i low_word_times(__m128i value, std::int64_t factor) {
   return _mm_clmulepi64_si128(value & _mm_set_epi32(0, 0, 0, -1), _mm_cvtsi64_si128(factor), 0x00);
 }
@@ -84,6 +97,11 @@ const bool kIsWide = kSupported && __builtin_cpu_supports("avx2") != 0 && __buil
   rest = low_word_times(rest, kBy32) ^ _mm_srli_si128(rest, 4);
   rest ^= low_word_times(low_word_times(rest, kQuotient), std::int64_t{kPolynomial} << 1 | 1);
   return _mm_extract_epi32(rest, 1);
+}
+
+[[MRCHECK_WIDE_CLMUL]] std::uint32_t remainder_of(__m256i front, __m256i back) {
+  const __m256i both = moved(front, 32) ^ back;
+  return remainder_of(moved(_mm256_castsi256_si128(both), 16) ^ _mm256_extracti128_si256(both, 1));
 }
 
 [[MRCHECK_CLMUL, gnu::flatten]] std::uint32_t fold(std::uint32_t before, ByteSpan bytes, const CrcMask& mask) {
@@ -126,23 +144,54 @@ const bool kIsWide = kSupported && __builtin_cpu_supports("avx2") != 0 && __buil
     front = moved(front, left) ^ (load(last) & load(&kKeepLast[left]));
     back = moved(back, left) ^ (load(last + 32) & load(&kKeepLast[left + 32]));
   }
-  const __m256i both = moved(front, 32) ^ back;
-  return ~remainder_of(moved(_mm256_castsi256_si128(both), 16) ^ _mm256_extracti128_si256(both, 1));
+  return ~remainder_of(front, back);
+}
+
+[[MRCHECK_WIDEST_CLMUL, gnu::flatten]] std::uint32_t fold_widest(std::uint32_t before, ByteSpan bytes,
+                                                                 const CrcMask& mask) {
+  constexpr std::ptrdiff_t kPair = 2 * kBlock;
+  const std::uint8_t* at = bytes.data();
+  const std::uint8_t* const last = at + bytes.size() - kBlock;
+  __m512i sum = (_mm512_loadu_si512(at) | _mm512_loadu_si512(mask.data())) ^
+                _mm512_maskz_set1_epi32(1, static_cast<int>(~before));
+  if (last - at >= std::ptrdiff_t{kBlock}) {
+    // Two sums, so that neither multiplication waits for the other.
+    at += kBlock;
+    __m512i later = _mm512_loadu_si512(at);
+    for (; last - at >= kPair; at += kPair) {
+      prefetch_beyond(at);
+      prefetch_beyond(at + kBlock);
+      sum = moved(sum, kPair) ^ _mm512_loadu_si512(at + kBlock);
+      later = moved(later, kPair) ^ _mm512_loadu_si512(at + kPair);
+    }
+    sum = moved(sum, kBlock) ^ later;
+  }
+  if (last - at >= std::ptrdiff_t{kBlock}) {
+    at += kBlock;
+    sum = moved(sum, kBlock) ^ _mm512_loadu_si512(at);
+  }
+  if (const std::size_t left = last - at; left > 0)
+    sum = moved(sum, left) ^ (_mm512_loadu_si512(last) & _mm512_loadu_si512(&kKeepLast[left]));
+  return ~remainder_of(half_of<0>(sum), half_of<1>(sum));
 }
 
 }  // namespace
 
-bool can_fold_crc(std::size_t size) { return kSupported && size >= kBlock && size % 4 == 0; }
+int widest_crc_register() { return kWidestRegister; }
 
-std::uint32_t folded_crc(std::uint32_t before, ByteSpan bytes, const CrcMask& mask) {
-  return kIsWide ? fold_wide(before, bytes, mask) : fold(before, bytes, mask);
+bool can_fold_crc(std::size_t size) { return kWidestRegister > 0 && size >= kBlock && size % 4 == 0; }
+
+std::uint32_t folded_crc(std::uint32_t before, ByteSpan bytes, const CrcMask& mask, int register_bits) {
+  if (register_bits == 512) return fold_widest(before, bytes, mask);
+  return register_bits == 256 ? fold_wide(before, bytes, mask) : fold(before, bytes, mask);
 }
 
 }  // namespace mrcheck
 
 #else
 
+int mrcheck::widest_crc_register() { return 0; }
 bool mrcheck::can_fold_crc(std::size_t) { return false; }
-std::uint32_t mrcheck::folded_crc(std::uint32_t, ByteSpan, const CrcMask&) { std::abort(); }
+std::uint32_t mrcheck::folded_crc(std::uint32_t, ByteSpan, const CrcMask&, int) { std::abort(); }
 
 #endif

@@ -11,9 +11,12 @@ namespace mrcheck {
 // Bits that count as ones, from the first byte on.
 using CrcMask = std::array<std::uint8_t, 64>;
 
+// In bits: 128, 256 or 512, or 0 if this processor lacks the instructions.
+int widest_crc_register();
 // Whether this processor has the instructions, and `size` is whole words that fill the mask.
 bool can_fold_crc(std::size_t size);
 // Goes on from the CRC `before`, as zlib's crc32() does.
-std::uint32_t folded_crc(std::uint32_t before, ByteSpan bytes, const CrcMask& mask);
+std::uint32_t folded_crc(std::uint32_t before, ByteSpan bytes, const CrcMask& mask,
+                         int register_bits = widest_crc_register());
 
 }  // namespace mrcheck

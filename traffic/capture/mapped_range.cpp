@@ -62,8 +62,9 @@ std::shared_ptr<const MappedRange> MappedRange::map(int file, std::uint64_t offs
   if (!catch_bus_errors()) return nullptr;
   void* const mapped = mmap(nullptr, size, PROT_READ, MAP_SHARED, file, static_cast<off_t>(offset));
   if (mapped == MAP_FAILED) return nullptr;
-  // For a file that is not in the page cache yet.
+  // For a file that is not in the page cache yet. Huge pages are quicker to read, and far quicker to map.
   madvise(mapped, size, MADV_SEQUENTIAL);
+  madvise(mapped, size, MADV_HUGEPAGE);
   auto* const begin = static_cast<std::uint8_t*>(mapped);
   for (std::size_t entry = 0; entry < guarded_ranges.size(); ++entry) {
     GuardedRange& range = guarded_ranges[entry];

@@ -1,9 +1,13 @@
 #include "harness/analysis/decoded_batch.h"
 
+#include <algorithm>
+
 #include "traffic/capture/mapped_range.h"
 
 namespace mrcheck {
 namespace {
+
+std::uintptr_t address_of(const CapturedFrame& frame) { return reinterpret_cast<std::uintptr_t>(frame.bytes.data()); }
 
 // What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching. Unless this is
 // inlined, g++ takes it for a function without effect.
@@ -11,7 +15,7 @@ namespace {
   constexpr std::size_t kLongFrame = 1536;
   constexpr std::size_t kCacheLine = 64;
   if (frame.bytes.size() > kLongFrame) return;
-  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(frame.bytes.data()) + FrameBatch::kUsualBytes;
+  const std::uintptr_t start = address_of(frame) + FrameBatch::kUsualBytes;
   for (std::uintptr_t at = start - kCacheLine / 2; at < start + frame.bytes.size() + kCacheLine / 2; at += kCacheLine)
     __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -26,9 +30,13 @@ bool DecodedBatch::read(FrameSource& source) {
 }
 
 void DecodedBatch::decode(UdpPorts ports) {
-  constexpr std::size_t kBatch = FrameBatch::kUsualBytes;
   earlier_mapping_.reset();
-  if (batch_.mapping) batch_.mapping->fault_in(batch_.frames.front().bytes.data(), 3 * kBatch, 4 * kBatch);
+  if (batch_.mapping) {
+    const std::uint8_t* first = batch_.frames.front().bytes.data();
+    const std::size_t span = address_of(batch_.frames.back()) - address_of(batch_.frames.front());
+    const std::size_t size = std::clamp(span, FrameBatch::kUsualBytes, 4 * FrameBatch::kUsualBytes);
+    batch_.mapping->fault_in(first, 3 * size, 4 * size);
+  }
   std::uint64_t bytes = 0;
   decoded_.clear();
   for (const CapturedFrame& frame : batch_.frames) {

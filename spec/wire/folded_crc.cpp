@@ -13,8 +13,9 @@ namespace mrcheck {
 namespace {
 
 constexpr std::size_t kBlock = sizeof(CrcMask);
-// The bytes may come straight from memory, and the processor's own prefetcher stops at each page.
-constexpr std::size_t kPrefetchDistance = 2048;
+// The bytes may come straight from memory, and the processor's own prefetcher stops at each page. This is one
+// full frame ahead, so that the next one's headers are there too.
+constexpr std::size_t kPrefetchDistance = 4096 + 256;
 constexpr std::uint32_t kPolynomial = 0xedb88320;  // bit-reversed, as is everything here
 constexpr std::int64_t kQuotient = 0x1f7011641;    // of x^64 by the polynomial
 

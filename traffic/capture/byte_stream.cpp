@@ -208,7 +208,9 @@ bool ByteStream::fill_by_mapping(std::size_t size) {
     at_ = offset - start;
     mapped_until_ = end;
   }
-  end_ = std::min(mapping_->bytes().size(), at_ + std::max(size, kReadSize));
+  // Their payloads push the judge's state out of the cache, so it pays to judge more of them at a time.
+  const bool has_long_records = std::exchange(long_bytes_, 0) >= kReadSize / 2;
+  end_ = std::min(mapping_->bytes().size(), at_ + std::max(size, has_long_records ? 4 * kReadSize : kReadSize));
   extent_->read = window_offset_ + end_;
   return true;
 }

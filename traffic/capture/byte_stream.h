@@ -34,6 +34,7 @@ class ByteStream {
     constexpr std::size_t kLongRecord = 1536;
     constexpr std::size_t kGuesses = 4;
     if (size < kLongRecord || !maps_ || at_ + (kGuesses + 1) * size > mapping_->bytes().size()) return;
+    long_bytes_ += size;
     for (std::size_t guess = 1; guess <= kGuesses; ++guess) {
       __builtin_prefetch(data_ + at_ + guess * size);
       __builtin_prefetch(data_ + at_ + guess * size + 63);
@@ -73,6 +74,7 @@ class ByteStream {
   std::shared_ptr<const MappedRange> mapping_;
   std::shared_ptr<std::atomic<bool>> lost_ = std::make_shared<std::atomic<bool>>();
   std::uint64_t mapped_until_ = 0;
+  std::size_t long_bytes_ = 0;  // in long records, since more was last shown
   bool pinned_ = false;
   std::shared_ptr<Bytes> window_ = std::make_shared<Bytes>();
   const std::uint8_t* data_ = nullptr;

@@ -24,6 +24,8 @@ constexpr std::uint64_t kTargetSlots = 4;
 constexpr std::uint64_t kSourceStarts = 509;
 constexpr std::size_t kSampleBytes = 1024;
 constexpr std::size_t kGoodputPoints = 50;
+// Each trim costs a retry (§7.4.4), as does each copy sent into a dead plane that the NIC has yet to leave.
+constexpr std::uint8_t kExponentialRetries = 20;
 
 exec::Options adapter_of(const DeviceFile& device) {
   if (const auto* rig = dynamic_cast<const PortlessRig*>(device.rig.get())) return rig->adapter;
@@ -78,10 +80,10 @@ class DirectTransfer {
     for (Duration last_news{};;) {
       throw_if_interrupted();
       elapsed_ = steady_now() - start;
-      const bool is_ending = outage_ ? outage_->advance(elapsed_, bits()) : elapsed_ >= settings_.time;
+      const bool is_ending = outage_ ? advance_outage() : elapsed_ >= settings_.time;
       // Both, whatever the first gives.
-      if (poll(sender_) + poll(receiver_) > 0) last_news = elapsed_;
-      if (elapsed_ - last_news > patience) fail("no work completed for " + to_string(patience));
+      if (poll(sender_) + poll(receiver_) > 0 || (is_throttled() && laggard() == nullptr)) last_news = elapsed_;
+      if (elapsed_ - last_news > patience) give_up(patience);
       bool is_idle = true;
       for (Stream& stream : streams_) {
         advance(stream, is_ending && stream.posted > 0);
@@ -121,10 +123,37 @@ class DirectTransfer {
     std::uint64_t completed = 0;  // at the requester
     std::uint64_t signalled = 0;  // at the responder
     std::uint64_t checked = 0;
+    // The count of completions that shows a write to have crossed the faulty network.
+    std::uint64_t owed = 0;
+
+    bool lags() const { return completed < owed; }
   };
+
+  const Stream* laggard() const {
+    const auto found = std::ranges::find_if(streams_, &Stream::lags);
+    return found != streams_.end() ? &*found : nullptr;
+  }
+  bool is_throttled() const { return outage_ && outage_->is_under_way() && settings_.fault->throttles; }
+
+  // The repair waits for every QP, or one that never failed over would pass by sitting a short fault out.
+  bool advance_outage() {
+    if (laggard() != nullptr) return false;
+    const bool was_in_force = outage_->is_in_force();
+    const bool is_over = outage_->advance(elapsed_, bits());
+    if (!was_in_force && outage_->is_in_force() && settings_.fault->may_cut_paths) {
+      for (Stream& stream : streams_) stream.owed = stream.posted + 1;
+    }
+    return is_over;
+  }
 
   [[noreturn]] void fail(const std::string& reason) const {
     throw StopCase{Verdict::kFail, reason + (outage_ && outage_->is_under_way() ? ", during the fault" : "")};
+  }
+  [[noreturn]] void give_up(Duration patience) const {
+    std::string reason = "no work completed for " + to_string(patience);
+    if (const Stream* stuck = laggard()) reason += fmt::format(" on QP {:#x} of the requester", stuck->sender_qpn);
+    if (is_throttled()) throw StopCase{Verdict::kInconclusive, reason + ", which a throttled port may explain"};
+    fail(reason);
   }
   double bits() const { return 8.0 * messages_ * settings_.message; }
   static std::uint64_t source_start(const Stream& stream, std::uint64_t number) {
@@ -155,7 +184,8 @@ class DirectTransfer {
                           .receive_write_imm_limit = std::min(own.limits.max_write_imm, kUsualWriteImms),
                           .peer_trim_nack = peer.file.claims.capabilities.has(Capability::kTrimNack),
                           .peer_service_time = peer.file.claims.capabilities.has(Capability::kServiceTime),
-                          .timeout = timeout_};
+                          .timeout = timeout_,
+                          .retry_exponential = kExponentialRetries};
     };
     const Psn first(random_.next());
     const Psn idle(random_.next());
@@ -163,10 +193,12 @@ class DirectTransfer {
     sender_.adapter->connect_qp(stream.sender_qpn, attributes(sender_, receiver_, stream.receiver_qpn, first, idle));
   }
 
+  // Gives the number of completions. While some QPs lag, only theirs count.
   std::size_t poll(DirectHost& host) {
+    const bool any_lags = laggard() != nullptr;
+    std::size_t news = 0;
     const bool is_sender = &host == &sender_;
-    const std::vector<Completion> completions = host.adapter->poll_completions();
-    for (const Completion& completion : completions) {
+    for (const Completion& completion : host.adapter->poll_completions()) {
       const auto found =
           std::ranges::find(streams_, completion.qpn, is_sender ? &Stream::sender_qpn : &Stream::receiver_qpn);
       const auto complain = [&](const std::string& what) {
@@ -183,9 +215,10 @@ class DirectTransfer {
         complain(fmt::format("reported {} bytes with the immediate {:#x}, for {} bytes with {:#x}", completion.length,
                              completion.immediate, settings_.message, immediate_of(*found, done)));
       }
+      if (!any_lags || found->lags()) ++news;
       ++done;
     }
-    return completions.size();
+    return news;
   }
 
   void check_memory(const Stream& stream, std::uint64_t number, std::uint64_t from, std::uint64_t length) {

@@ -130,6 +130,8 @@ std::unique_ptr<LabFault> fault_by_switch(const std::string& device_file, const 
                             access.queue->rate, access.queue->buffer),
                 "; ");
   }
+  fault->may_cut_paths = !down.empty();
+  fault->throttles = !throttled.empty();
   fault->setup = {{"switch", about}, {"fault", what}};
   if (!down.empty() && profile.link_down_forgets) {
     fault->warnings.push_back(fmt::format(

@@ -16,6 +16,10 @@ class LabFault {
   // Also mends a fault that was only half made. False if something is left, which is added to `unmended`.
   bool repair();
 
+  // Then every QP has to show that it found another.
+  bool may_cut_paths = true;
+  // A throttled port may hold a correct pair's messages back for any time.
+  bool throttles = false;
   // For the result.
   Pairs setup;
   std::vector<std::string> warnings;

@@ -20,6 +20,8 @@ class Outage {
   bool advance(Duration elapsed, double bits);
   // From the start of the fault to the end of its repair.
   bool is_under_way() const { return stage_ != Stage::kBefore && stage_ < Stage::kAfter; }
+  // Between the two changes.
+  bool is_in_force() const { return stage_ == Stage::kDuring; }
   // In Gb/s, for each part that is over.
   const std::vector<Measurement>& goodputs() const { return goodputs_; }
   const std::vector<Moment>& moments() const { return moments_; }

@@ -153,7 +153,7 @@ class TwoProviders(InFolder):
         command = (f"{before} MRCHECK_PROVIDER_INTERFACES={side}0,{side}1 MRCHECK_PROVIDER_ADDRESS={address} "
                    f"MRCHECK_PROVIDER_CHANGES={changes} mrcheck-agent")
         return self.device(side + ".yaml", {"lab": {
-            "adapter": "exec", "device": {"ipv6": address}, "timing": {"reaction_time": "20ms"},
+            "adapter": "exec", "device": {"ipv6": address}, "timing": {"reaction_time": "16ms"},
             "exec": {"mode": "real-time", "command": command,
                      "settings": {"library": library, "verbs_library": library, "async_events": "descriptor"}}}})
 
@@ -224,29 +224,39 @@ class ThroughASwitch(TwoProviders):
         states = {("UP" in port["flags"], port["qdisc"]) for port in self.ports().values()}
         self.assertEqual(states, {(True, "noqueue")})
 
-    def test_traffic_outlasts_one_plane_and_stops_with_both(self) -> None:
+    def test_traffic_outlasts_one_plane(self) -> None:
         self.through(0, "--down=to-left1")
         self.assertEqual(self.outages(), [0, 2, 0, 0])
         self.assertEqual(self.result()["setup"]["fault"], "to-left1 down")
         self.assertIn("leaf.yaml, profile linux, Linux ", self.result()["setup"]["switch"])
-        self.through(0, "--down=to-left0", "--down=to-left1")
-        self.assertEqual(self.outages(), [2, 2, 0, 0])
         self.assert_all_is_put_back()
         for test in self.result()["tests"]:
-            self.assert_slowed(test, 0)
+            self.assertGreater(figures(test)["goodput during the fault"], 0)
             self.assertEqual([moment["label"] for moment in test["charts"][0]["moments"]], ["fault", "repair"])
 
-    def assert_slowed(self, test: Any, gigabits: float) -> None:
-        # The writes that were in flight when the fault began may complete in its 200 ms.
-        self.assertLessEqual(figures(test)["goodput during the fault"], gigabits + 8 * 2 * 32768 * 8 / 0.2e9)
-        self.assertLess(figures(test)["goodput during the fault"], figures(test)["goodput before the fault"] / 2)
+    def test_a_pair_that_finds_no_path_cannot_sit_a_short_fault_out(self) -> None:
+        self.through(1, "--down=to-left0", "--down=to-left1", time="60ms")
+        self.assertEqual(self.outages(), [2, 2, 0, 0])
+        self.assert_all_is_put_back()
+        for cell in self.cells().values():
+            self.assertEqual(cell["verdict"], "fail")
+            self.assertRegex(cell["reason"], "no work completed for 10 s on QP .*, during the fault")
+
+    def test_a_stall_behind_a_throttled_port_gives_no_verdict(self) -> None:
+        # The repair fails, which spares the second pair the wait.
+        enter = 'case $1 in *"qdisc del"*) exit 1 ;; esac; ' + self.ENTER
+        self.through(3, "--down=to-left0", "--down=to-left1", "--throttle=to-right0", enter=enter, time="60ms")
+        self.assertRegex(self.cells()["AB"]["reason"], "no work completed .* a throttled port may explain")
 
     def test_throttled_ports_hold_the_goodput_down(self) -> None:
         self.through(0, *(f"--throttle={port}" for port in self.PORTS))
         self.assert_all_is_put_back()
         self.assertIn("throttled to 4000000 bit/s", self.result()["setup"]["fault"])
         for test in self.result()["tests"]:
-            self.assert_slowed(test, 2 * 0.004)
+            during = figures(test)["goodput during the fault"]
+            # The writes that were in flight when the fault began may complete in its 200 ms.
+            self.assertLessEqual(during, 2 * 0.004 + 8 * 2 * 32768 * 8 / 0.2e9)
+            self.assertLess(during, figures(test)["goodput before the fault"] / 2)
 
     def test_an_interrupt_puts_the_switch_back(self) -> None:
         enter = self.ENTER + '; status=$?; case $1 in *"qdisc add"*) kill -INT $PPID ;; esac; exit $status'

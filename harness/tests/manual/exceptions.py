@@ -9,6 +9,7 @@ RUN_ELSEWHERE = {
     "scripts/demo": (".ci/installed", "\n  scripts/demo\n"),
     "scripts/test": (".ci/run", "\nscripts/test"),
     "scripts/build-guest": ("scripts/test", "\nscripts/build-guest"),
+    "scripts/fuzz .*": (".ci/run", "\nscripts/fuzz "),
     "cmake --build build": (".ci/installed", "cmake --build build"),
     r"cmake --install build --prefix \S+": (".ci/installed", "cmake --install build --prefix"),
     r"cpack --config build/CPackConfig.cmake -B \S+": (".ci/installed", "cpack --config build/CPackConfig.cmake -B"),

@@ -13,7 +13,7 @@ from subject import flags_by_command, mrcheck, use_yaml
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=repr)
 CODE_FOLDERS = ("spec", "traffic", "dut-adapters", "reports", "harness")
-FLAGS_OF_OTHER_PROGRAMS = {"--component", "--gid-index"}
+FLAGS_OF_OTHER_PROGRAMS = {"--component", "--gid-index", "--runs"}
 
 
 def flags_in(words: list[str]) -> set[str]:

@@ -13,7 +13,7 @@ from scapy.layers.inet6 import IPv6, IPv6ExtHdrDestOpt, IPv6ExtHdrSegmentRouting
 from scapy.layers.l2 import Ether
 from scapy.packet import Packet, Padding, Raw, fuzz
 from scapy.utils import rdpcap, wrpcap
-from scapy.volatile import RandShort
+from scapy.volatile import RandIP, RandShort
 
 import mrcheck
 import mrcheck_scapy
@@ -28,6 +28,7 @@ WRITE = MrcBTH(psn=5) / METH(msn=1) / RETH(va=0x1000) / b"hello"
 ENVELOPES = {
     "ipv4": V4,
     "ipv4 with options": IP(src="192.0.2.1", dst="192.0.2.2", options=[IPOption_NOP()]),
+    "ipv4 with random fields": IP(src=RandIP("192.0.2.0/24"), dst="192.0.2.2", id=RandShort()),
     "ipv6": V6,
     "ipv6 with options": V6 / IPv6ExtHdrDestOpt(),
     "srv6": V6 / V6,
@@ -46,9 +47,10 @@ def assert_same_fields(packet: Packet) -> None:
     assert (packet[MrcBTH].icrc == NO_ICRC) == (decoded["icrc"] == "absent")
 
 
+@pytest.mark.parametrize("udp", [UDP(), UDP(dport=4971), UDP(sport=RandShort())], ids=["unset", "4971", "random"])
 @pytest.mark.parametrize("envelope", ENVELOPES.values(), ids=ENVELOPES.keys())
-def test_the_icrc_is_right_in_every_envelope(envelope: Packet) -> None:
-    frame = bytes(ETHER / envelope / UDP(sport=RandShort()) / WRITE)
+def test_the_icrc_is_right_in_every_envelope(envelope: Packet, udp: Packet) -> None:
+    frame = bytes(ETHER / envelope / udp / WRITE)
     decoded = mrcheck.decode_frame(frame)
     assert (decoded["icrc"], decoded["udp"]["checksum"], decoded["payload_length"]) == ("ok", 0, 5)
     assert Ether(frame)[Raw].load == b"hello"
@@ -68,6 +70,7 @@ def test_what_is_given_is_kept_however_wrong() -> None:
 
 def test_an_edited_packet_gets_a_new_icrc_once_the_old_one_is_deleted() -> None:
     packet = Ether(bytes(ETHER / V6 / UDP() / WRITE))
+    assert mrcheck.decode_frame(packet)["icrc"] == "ok"
     packet[METH].msn = 2
     assert mrcheck.decode_frame(packet)["icrc"] == "bad"
     del packet[MrcBTH].icrc

@@ -163,7 +163,8 @@ class MrcBTH(_Header):
             udp = stand_in[UDP]
             udp.remove_payload()
             udp.add_payload(datagram + bytes(_ICRC_SIZE))
-            udp.dport, udp.chksum = self.underlayer.dport, 0
+            # Ports that were left unset came from the payload, and went with it.
+            udp.sport, udp.dport, udp.chksum = self.underlayer.sport, self.underlayer.dport, 0
             icrc = _wire.icrc(stand_in.do_build(), udp.dport)
         if icrc is None:
             warning("The iCRC of MRC needs well-formed IP and UDP layers below it, and is left 0.")

@@ -85,6 +85,14 @@ TEST_F(Analysis, APathThatWentSilentIsNamed) {
   EXPECT_THAT(out, HasSubstr("silent: QP 0x100 > 0x208100, EV 0xc1031a03"));
 }
 
+TEST_F(Analysis, NoPathSeemsSilentBecauseOnlySomeAreFollowed) {
+  Frames frames = generated("{qps: 8192, pmtu: 256, feedback: false, requester: {address: '2001:db8::9'}}");
+  std::ranges::copy(generated("{packets: 250, pmtu: 256, evs: 256}"), std::back_inserter(frames));
+  const Result result = judge(frames);
+  ASSERT_EQ(result.connections.busiest.at(0).packets, 250U);
+  EXPECT_EQ(result.connections.busiest.at(0).silent_paths, 0U);
+}
+
 // Every SACK from the hundredth frame on counts one packet too many.
 Frames with_miscounts(Frames frames) {
   for (Frame& frame : std::span(frames).subspan(100)) {

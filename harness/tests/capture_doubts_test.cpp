@@ -19,14 +19,14 @@ void set_field(Bytes& frame, std::string_view name, std::uint64_t value) {
   if (editor.set(Field::named(name), value)) editor.seal();
 }
 
-// The chosen frames come again 50 us later, which is several SACKs on.
+// The chosen frames come again; by default, several SACKs on.
 template <class Chosen>
-Frames with_copies(const Frames& frames, int hops, Chosen is_chosen) {
+Frames with_copies(const Frames& frames, int hops, Chosen is_chosen, Duration lag = 50us) {
   Frames all = frames;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (!is_chosen(i, FrameView(frames[i].bytes))) continue;
     Frame& copy = all.emplace_back(frames[i]);
-    copy.nanoseconds += 50'000;
+    copy.nanoseconds += lag.count();
     copy.bytes[Eth::kSize + 7] -= hops;
   }
   std::ranges::stable_sort(all, {}, &Frame::nanoseconds);
@@ -73,6 +73,62 @@ TEST_F(Doubts, AResendWithoutItsFlagIsFoundThoughItLooksLikeASighting) {
   }
 }
 
+TEST_F(Doubts, AMirrorOfOnePathIsRecognisedThoughAllHaveOneSourcePort) {
+  const Frames frames = each(generated("{packets: 3000, pmtu: 256, rate: 1Mpps}"), [](Bytes frame) {
+    set_field(frame, "udp.sport", 0xc100);
+    return frame;
+  });
+  const auto one_path = [](std::size_t, const FrameView& frame) { return frame.entropy().label % 8 == 1; };
+  EXPECT_EQ(findings_of(judge(with_copies(frames, 0, one_path), Vantage::kAtRequester)), "");
+}
+
+TEST_F(Doubts, PathsThatCarryOnePacketEachShowAMirrorOnlyByTheirNumber) {
+  const Frames frames = each(generated("{packets: 1500, pmtu: 256, rate: 1Mpps}"), [](Bytes frame) {
+    if (const FrameView view(frame); view.is_request()) set_field(frame, "udp.sport", 0xc000 + view.psn().value());
+    return frame;
+  });
+  const auto findings_with_copies_of = [&](std::uint32_t every) {
+    const auto chosen = [&](std::size_t, const FrameView& frame) {
+      return frame.is_request() && frame.psn().value() % every == 1;
+    };
+    return findings_of(judge(with_copies(frames, 0, chosen), Vantage::kAtRequester));
+  };
+  EXPECT_THAT(findings_with_copies_of(100), HasSubstr("LOSS-04"));
+  EXPECT_EQ(findings_with_copies_of(16), "");
+}
+
+TEST_F(Doubts, ASecondHopFarBehindAccusesNoOne) {
+  const DeviceFile device = load_device(write("nic.yaml", kTimedDevice));
+  const Frames frames = generated("{qps: 64, packets: 30000, pmtu: 256, write: 1KiB, rate: 1Mpps}");
+  const std::string capture =
+      save(pcap(with_copies(frames, 1, [](std::size_t, const FrameView&) { return true; }, 12ms)));
+  for (const Vantage vantage : {Vantage::kAtRequester, Vantage::kAtResponder})
+    EXPECT_EQ(findings_of(judge({.captures = {capture}, .vantage = vantage, .device = &device})), "");
+}
+
+Verdict verdict_on(const Result& result, std::string_view requirement) {
+  return std::ranges::find(result.requirements, requirement, &RequirementResult::id)->verdict;
+}
+
+TEST_F(Doubts, AMarkedPacketIsNotAnsweredByJustAnySack) {
+  const DeviceFile device = load_device(write("nic.yaml", kTimedDevice));
+  const auto timed = [&](const Frames& frames) {
+    return judge({.captures = {save(pcap(frames))}, .vantage = Vantage::kAtResponder, .device = &device});
+  };
+  Frames frames =
+      generated("{packets: 96, pmtu: 256, write: 8KiB, sack_every: 64, rate: 1Mpps, faults: [mark: {psn: 40}]}");
+  EXPECT_EQ(verdict_on(judge(frames, Vantage::kAtResponder), "SACK-03"), Verdict::kPass);
+
+  std::erase_if(frames, [](const Frame& frame) {
+    const FrameView view(frame.bytes);
+    return view.seth() && view.seth().m() != 0;
+  });
+  EXPECT_EQ(verdict_on(timed(frames), "SACK-03"), Verdict::kWarn);
+  EXPECT_EQ(verdict_on(judge(frames, Vantage::kAtResponder), "SACK-03"), Verdict::kNotTested);
+  const auto replies = [](std::size_t index, const FrameView& frame) { return !frame.is_request() && index < 40; };
+  EXPECT_EQ(verdict_on(timed(with_copies(frames, 1, replies, 15us)), "SACK-03"), Verdict::kNotTested);
+}
+
 // The responder's QPs come to differ only above their low 16 bits.
 Frames as_namesakes(const Frames& frames) {
   return each(frames, [](Bytes frame) {
@@ -100,6 +156,21 @@ TEST_F(Doubts, QpsWithEqualLowBitsAreToldApartWhereverTheCaptureStarts) {
       EXPECT_EQ(findings_of(result), "") << start;
       expect_each_paired(result);
     }
+  }
+}
+
+TEST_F(Doubts, ANamesakeThatWaitsLongForItsReplyStillGetsIt) {
+  Frames frames = as_namesakes(generated("{qps: 2, packets: 80, pmtu: 256, evs: 64}"));
+  for (Frame& frame : frames) {
+    const FrameView view(frame.bytes);
+    const bool is_second = (view.is_request() ? view.bth().dqp() >> 16 : view.bth().dqp()) % 2 == 1;
+    frame.nanoseconds += (is_second ? 15'000'000 : 0) + (view.is_request() ? 0 : 20'000'000);
+  }
+  std::ranges::stable_sort(frames, {}, &Frame::nanoseconds);
+  for (const Vantage vantage : {Vantage::kAtRequester, Vantage::kAtResponder}) {
+    const Result result = judge(frames, vantage);
+    EXPECT_EQ(findings_of(result), "");
+    expect_each_paired(result);
   }
 }
 

@@ -55,22 +55,26 @@ inline void PathCounter::on_write(const Seen& seen) {
 }
 
 // Even a purely random choice leaves a path out for twenty of its usual turns less than once in 10^8 times.
-bool PathCounter::is_silent(const Path& path) const {
+bool PathCounter::is_silent(const Path& path, std::uint64_t paths_in_use) const {
   constexpr std::uint64_t kTurns = 20;
-  const std::uint64_t turn = std::max<std::uint64_t>(path.last_write / path.packets, paths_.size());
+  const std::uint64_t turn = std::max<std::uint64_t>(path.last_write / path.packets, paths_in_use);
   return writes_ - path.last_write > kTurns * turn;
 }
 
 void PathCounter::add_to(ConnectionResult& row, Time last_write) {
   constexpr std::size_t kMostListed = 8;
   count_notes();
+  // Those that are not followed are estimated from the writes that they took.
+  std::uint64_t followed_writes = 0;
+  for (const Path& path : paths_) followed_writes += path.packets;
+  const std::uint64_t paths_in_use = paths_.empty() ? 0 : paths_.size() * writes_ / followed_writes;
   std::vector<std::uint32_t> evs;
   std::vector<IpAddress> containers;
   for (const Path& path : paths_) {
     const bool is_srv6 = path.container != IpAddress{};
     evs.push_back(path.ev);
     if (is_srv6) containers.push_back(path.container);
-    if (!is_silent(path) || ++row.silent_paths > kMostListed) continue;
+    if (!is_silent(path, paths_in_use) || ++row.silent_paths > kMostListed) continue;
     row.first_silent_paths.push_back(
         {fmt::format("EV {:#010x}{}", path.ev, is_srv6 ? " via " + to_string(path.container) : ""), path.packets,
          path.last_frame, last_write - path.last_time});

@@ -36,7 +36,7 @@ class PathCounter {
   void count_notes();
   std::uint16_t& place_of(const IpAddress& container, std::uint32_t ev);
   Path* add(IpAddress container, std::uint32_t ev);
-  bool is_silent(const Path& path) const;
+  bool is_silent(const Path& path, std::uint64_t paths_in_use) const;
 
   std::size_t most_paths_;
   std::uint64_t writes_ = 0;

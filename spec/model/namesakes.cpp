@@ -22,12 +22,16 @@ std::vector<Connection*> namesakes_that(Connection& first, Wanted wanted) {
   return found;
 }
 
-// Without those that fell silent well before the others.
-std::vector<Connection*> unbound_namesakes(Connection& first) {
+// Without those that fell silent well before the others, unless only they fit: a round trip may be that long.
+template <class Fits>
+std::vector<Connection*> unbound_namesakes(Connection& first, Fits fits) {
   std::vector<Connection*> found = namesakes_that(first, [](const Connection& one) { return !one.requester_qpn; });
   Time latest = Time::min();
   for (const Connection* one : found) latest = std::max(latest, one->last_frame);
-  std::erase_if(found, [&](const Connection* one) { return latest - one->last_frame >= kQuickestReuse; });
+  const auto is_silent = [&](const Connection* one) { return latest - one->last_frame >= kQuickestReuse; };
+  const bool busy_one_fits =
+      std::ranges::any_of(found, [&](const Connection* one) { return !is_silent(one) && fits(*one); });
+  std::erase_if(found, [&](const Connection* one) { return is_silent(one) && (busy_one_fits || !fits(*one)); });
   return found;
 }
 
@@ -56,7 +60,7 @@ Connection* owner_among_namesakes(Connection& first, Connection* bound, const Se
     if (!bound->is_surely_bound() && fits(*bound)) ++bound->fitting_replies;
     return bound;
   }
-  std::vector<Connection*> rivals = unbound_namesakes(first);
+  std::vector<Connection*> rivals = unbound_namesakes(first, fits);
   if (rivals.size() == 1) return rivals.front();
   // One may have been given the feedback of a namesake whose writes came before the capture.
   if (rivals.empty())

@@ -11,10 +11,10 @@ constexpr std::uint32_t kMirrorMicroseconds = 1000;
 constexpr std::uint32_t kHopMicroseconds = 1'000'000;
 constexpr std::uint32_t kFewestPairs = 3;
 constexpr std::uint32_t kRecentPackets = 4096;
+constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
 
 // Of what no hop changes, and no trim or usual snapshot length takes away.
 std::uint64_t key_of(const FrameView& frame) {
-  constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
   constexpr std::uint64_t kVariantBits = std::uint64_t{0xff} << 24;
   const std::uint8_t* udp = frame.header(Layer::kUdp);
   const std::uint8_t* bth = udp + Udp::kSize;
@@ -29,6 +29,14 @@ std::uint64_t key_of(const FrameView& frame) {
       key = key * kSpread + load_bits<0, 32>(&frame.bytes()[at]);
   }
   return key * kSpread;
+}
+
+// Any of these may choose the port that a packet takes (§9.3).
+std::uint64_t path_of(const Gist& gist) {
+  std::uint64_t key = gist.entropy.packed(reading::EntropyHalves::kPortHigh);
+  for (const std::uint64_t part : {gist.source.high, gist.source.low, gist.container.high, gist.container.low})
+    key = key * kSpread + part;
+  return key;
 }
 
 std::uint16_t hop_of(const FrameView& frame) {
@@ -74,11 +82,19 @@ void RepeatFilter::rewind() {
     vigil_ = earlier->hop != now.hop ? 16 * kVigil : std::max(vigil_, kVigil);
     return classify_match(*earlier, now, is_request);
   }
+  if (is_wary_ && may_have_lost_match(bucket.back(), now, is_request)) return Sighting::kDoubtful;
   bucket = {now, bucket[0], bucket[1], bucket[2]};
   Tally& tally = tallies_[is_request ? 1 : 0];
   if (++tally.packets == kRecentPackets) tally = {tally.packets / 2, tally.again_here / 2, tally.again_elsewhere / 2};
   if (!is_wary_ && --vigil_ == 0) tallies_ = {};
   return Sighting::kFirst;
+}
+
+// With thousands of frames between two sightings, the first is now and then pushed out of its bucket.
+bool RepeatFilter::may_have_lost_match(const Entry& oldest, const Entry& now, bool is_request) const {
+  if (tallies_[is_request ? 1 : 0].again_elsewhere == 0) return false;
+  const SecondHop& second = second_hops_[is_request ? 1 : 0];
+  return second.hops[now.hop] && oldest.key != 0 && now.microseconds - oldest.microseconds <= second.microseconds;
 }
 
 Sighting RepeatFilter::classify_match(Entry& earlier, const Entry& now, bool is_request) {
@@ -90,8 +106,14 @@ Sighting RepeatFilter::classify_match(Entry& earlier, const Entry& now, bool is_
     ++(elsewhere ? tally.again_elsewhere : tally.again_here);
     earlier.tallied = true;
   }
-  if (elsewhere && soon && spans_hops(is_request)) return unchanged ? Sighting::kRepeat : Sighting::kDoubtful;
-  if (elsewhere && soon) return Sighting::kDoubtful;
+  if (elsewhere && soon) {
+    SecondHop& second = second_hops_[is_request ? 1 : 0];
+    const std::uint32_t lag = now.microseconds - earlier.microseconds;
+    second.hops.set(now.hop);
+    // The longest of late, with room for jitter.
+    second.microseconds = std::max(lag + lag / 4, second.microseconds - second.microseconds / 64);
+    return unchanged && spans_hops(is_request) ? Sighting::kRepeat : Sighting::kDoubtful;
+  }
   if (!soon || earlier.paired || (!is_doubled(is_request) && !is_wary_)) {
     earlier = now;
     earlier.tallied = true;
@@ -117,7 +139,7 @@ bool RepeatFilter::spans_hops(bool requests) const {
 }
 
 void MirrorSurvey::note(const DecodedFrame& frame, Sighting sighting) {
-  Path& path = directions_[frame.gist.is_request ? 1 : 0].by_source_port[frame.gist.entropy.port];
+  Path& path = directions_[frame.gist.is_request ? 1 : 0].paths[path_of(frame.gist)];
   path.firsts += sighting == Sighting::kFirst ? 1 : 0;
   path.copies += sighting == Sighting::kUnsettled ? 1 : 0;
 }
@@ -125,11 +147,18 @@ void MirrorSurvey::note(const DecodedFrame& frame, Sighting sighting) {
 void MirrorSurvey::conclude() {
   for (Direction& direction : directions_) {
     Path doubled;
-    for (const auto& [port, path] : std::exchange(direction.by_source_port, {})) {
-      if (path.copies > 0) doubled = {doubled.firsts + path.firsts, doubled.copies + path.copies};
+    std::uint32_t doubled_paths = 0;
+    std::uint32_t all_firsts = 0;
+    for (const auto& [key, path] : std::exchange(direction.paths, {})) {
+      all_firsts += path.firsts;
+      if (path.copies == 0) continue;
+      doubled = {doubled.firsts + path.firsts, doubled.copies + path.copies};
+      ++doubled_paths;
     }
-    const bool is_mirrored =
-        std::min(doubled.firsts, doubled.copies) >= kFewestPairs && 4 * doubled.copies >= 3 * doubled.firsts;
+    // A path with one packet is doubled by one resend, so such paths must be as many as a port would carry.
+    const bool is_telling = doubled.firsts >= 2 * doubled_paths || 20 * doubled.copies >= all_firsts;
+    const bool is_mirrored = is_telling && std::min(doubled.firsts, doubled.copies) >= kFewestPairs &&
+                             4 * doubled.copies >= 3 * doubled.firsts;
     // A mirror may end in the middle of a survey.
     direction.explains = std::exchange(direction.is_mirrored, is_mirrored) || is_mirrored;
   }

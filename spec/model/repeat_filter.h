@@ -3,6 +3,7 @@
 // frame is taken for a second sighting only while many others like it come in pairs too.
 #pragma once
 
+#include <bitset>
 #include <unordered_map>
 
 #include "spec/model/decoded_frame.h"
@@ -48,6 +49,11 @@ class RepeatFilter {
     std::uint32_t again_here = 0;
     std::uint32_t again_elsewhere = 0;
   };
+  // Where the second sightings of one direction are made, and how long after the first.
+  struct SecondHop {
+    std::bitset<512> hops;
+    std::uint32_t microseconds = 0;
+  };
   static constexpr std::uint32_t kVigil = 4096;
   static constexpr std::uint32_t kSampled = 16;
 
@@ -55,6 +61,7 @@ class RepeatFilter {
   Sighting look_up(std::uint64_t key, const DecodedFrame& frame, Time time);
   Sighting classify_match(Entry& earlier, const Entry& now, bool is_request);
   bool spans_hops(bool requests) const;
+  bool may_have_lost_match(const Entry& oldest, const Entry& now, bool is_request) const;
 
   Vantage vantage_;
   // One missed sighting could accuse: a requester of resending, or a responder of being late.
@@ -64,6 +71,7 @@ class RepeatFilter {
   std::uint32_t vigil_ = kVigil;  // frames for which the table is still kept up
   std::vector<std::array<Entry, 4>> table_{std::size_t{1} << 14};
   std::array<Tally, 2> tallies_;  // of replies and of requests
+  std::array<SecondHop, 2> second_hops_;
 };
 
 // A mirror of only some ports, or one that starts late, doubles every frame on the paths that it covers, while a
@@ -84,7 +92,7 @@ class MirrorSurvey {
   };
 
   struct Direction {
-    std::unordered_map<std::uint16_t, Path> by_source_port;
+    std::unordered_map<std::uint64_t, Path> paths;
     bool is_mirrored = false;
     bool explains = false;
   };

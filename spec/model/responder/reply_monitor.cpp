@@ -121,14 +121,16 @@ std::vector<ReplyMonitor::Duty>::iterator ReplyMonitor::most_pressing(Time now, 
 }
 
 template <class Settles>
-void ReplyMonitor::settle(const Seen& seen, Settles settles) {
+void ReplyMonitor::settle(const Seen& seen, std::optional<Seq> trigger, Settles settles) {
   std::erase_if(duties_, [&](const Duty& duty) {
     if (!settles(duty)) return false;
     if (seen.time() > duty.deadline && duty.owed <= Owed::kTrimNack && subject_.in_run()) {
       subject_.ledger().doubt(
           fmt::format("{} answers {} later than the declared reaction_time allows", seen.event.id, duty.frame));
     }
-    on_met(duty, seen.at());
+    // In a capture some SACK follows any packet, so it has to name this one or to have met a deadline.
+    const bool is_timely = duty.deadline != kNever && seen.time() <= duty.deadline;
+    if (duty.owed != Owed::kAnySack || subject_.in_run() || trigger == duty.seq || is_timely) on_met(duty, seen.at());
     return true;
   });
 }
@@ -141,7 +143,7 @@ void ReplyMonitor::on_sack(const Seen& seen, const SackReport& report, const Arr
   });
   const std::uint64_t answered_probe = probe != duties_.end() ? probe->frame.number : 0;
   sacked_through_ = std::max(sacked_through_.value_or(report.cack), report.cack);
-  settle(seen, [&](const Duty& duty) {
+  settle(seen, report.trigger, [&](const Duty& duty) {
     switch (duty.owed) {
       case Owed::kAnySack: return true;
       case Owed::kSackThrough:
@@ -191,13 +193,13 @@ void ReplyMonitor::on_nack(const Seen& seen, Seq seq, const Arrival* cause) {
 
 void ReplyMonitor::on_ack(const Seen& seen, Seq seq) {
   acked_through_ = std::max(acked_through_.value_or(seq), seq);
-  settle(seen, [&](const Duty& duty) {
+  settle(seen, std::nullopt, [&](const Duty& duty) {
     if (duty.owed == Owed::kEarlyAck) return seq < duty.seq && seen.time() <= duty.deadline;
     return duty.owed == Owed::kAck && seq >= duty.seq;
   });
   std::erase_if(duties_, [&](const Duty& duty) { return duty.owed == Owed::kEarlyAck && seq >= duty.seq; });
   for (const Waiting& request : waiting_) {
-    if (request.needs_ack && request.seq <= seq) subject_.exercise(Req::ACK_01);
+    if (request.needs_ack && request.seq <= seq && !is_doubtful_) subject_.exercise(Req::ACK_01);
   }
   if (!waiting_.empty() && !ended_) promote_waiting(seen.time());
 }
@@ -223,6 +225,7 @@ void ReplyMonitor::expire(Time alive_at) {
 }
 
 void ReplyMonitor::on_met(const Duty& duty, const Where& where) {
+  if (is_doubtful_) return;
   switch (duty.owed) {
     case Owed::kEarlyFollowUp:
       if (subject_.settings().timing && where.time > other_sacks_until_)

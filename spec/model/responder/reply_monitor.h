@@ -16,6 +16,8 @@ class ReplyMonitor {
   void on_sack(const Seen& seen, const SackReport& report, const Arrival* cause);
   void on_nack(const Seen& seen, Seq seq, const Arrival* cause);
   void on_ack(const Seen& seen, Seq seq);
+  // A reply that may be a second sighting excuses what it could answer, but is no credit to the device.
+  void set_doubtful(bool is_doubtful) { is_doubtful_ = is_doubtful; }
   // The QP is gone or in error, and owes nothing more.
   void on_end(Time time);
   void finish(Time end);
@@ -58,7 +60,7 @@ class ReplyMonitor {
   template <class Fits>
   std::vector<Duty>::iterator most_pressing(Time now, Fits fits);
   template <class Settles>
-  void settle(const Seen& seen, Settles settles);
+  void settle(const Seen& seen, std::optional<Seq> trigger, Settles settles);
   void expire(Time alive_at);
   void note_as_cause(const Arrival& arrival);
   void on_met(const Duty& duty, const Where& where);
@@ -76,6 +78,7 @@ class ReplyMonitor {
   Time other_sacks_until_ = Time::min();
   std::optional<Time> last_arrival_;
   bool answered_plain_probe_ = false;
+  bool is_doubtful_ = false;
   bool ended_ = false;
 };
 

@@ -53,6 +53,7 @@ void ResponderJudge::on_request(const Seen& seen) {
 [[gnu::noinline]] void ResponderJudge::on_repeated_feedback(const Seen& seen) {
   if (has_diverged()) return;
   const FrameView& frame = seen.frame;
+  replies_.set_doubtful(true);
   if (frame.seth()) {
     replies_.on_sack(seen, SackReport(frame, model_.locate_report(Psn(frame.seth().cack_psn()))), nullptr);
   } else if (frame.neth()) {
@@ -62,6 +63,7 @@ void ResponderJudge::on_request(const Seen& seen) {
   } else if (syndrome::is_ack(frame.aeth().syndrome())) {
     replies_.on_ack(seen, model_.locate_report(frame.psn()));
   }
+  replies_.set_doubtful(false);
 }
 
 void ResponderJudge::on_sack(const Seen& seen) {

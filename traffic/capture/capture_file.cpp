@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "traffic/capture/pcapng_format.h"
 
 namespace mrcheck {
@@ -42,6 +44,16 @@ void CaptureFile::warn_of_link_type(Interface& from) {
   from.warned = true;
   warn(fmt::format("link type {} is not supported, so frame {} and others of its interface are not decoded",
                    from.link_type, frame_.number));
+}
+
+// The queues of one interface stamp a little out of turn, but are written in the order that the host saw. Several
+// interfaces are written as their buffers fill, and files may have been joined end to end.
+void CaptureFile::note_step_back(Duration step, const Interface& from) {
+  const Duration harmless = from.port == frame_.port ? 1ms : 10us;
+  if (step <= harmless || std::exchange(has_stepped_back_, true)) return;
+  set_.is_in_time_order = false;
+  warn(fmt::format("frame {} is {} older than the one before it; reordercap sorts a file by time", frame_.number + 1,
+                   to_string(step)));
 }
 
 bool CaptureFile::finish() {

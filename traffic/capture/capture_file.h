@@ -14,6 +14,7 @@ struct CaptureSet {
   std::size_t ports = 0;
   std::vector<std::string> warnings;
   std::uint64_t dropped_frames = 0;
+  bool is_in_time_order = true;
 };
 
 struct CaptureInput {
@@ -79,6 +80,8 @@ class CaptureFile {
     // A trimmed packet that keeps its IP length would take the FCS for its own bytes.
     frame_.wire_length = wire_length - std::min(wire_length, from.fcs_size);
     frame_.bytes = bytes.first(std::min(bytes.size(), frame_.wire_length));
+    if (time < frame_.time) [[unlikely]]
+      note_step_back(frame_.time - time, from);
     frame_.time = time;
     frame_.port = from.port;
     ++frame_.number;
@@ -99,8 +102,10 @@ class CaptureFile {
     return swapped_ ? static_cast<Word>(__builtin_bswap64(word) >> (64 - 8 * sizeof word)) : word;
   }
   void warn_of_link_type(Interface& from);
+  [[gnu::cold, gnu::noinline]] void note_step_back(Duration step, const Interface& from);
 
   CaptureSet& set_;
+  bool has_stepped_back_ = false;
 };
 
 // Tells the format by content.

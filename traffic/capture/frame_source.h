@@ -48,6 +48,8 @@ class FrameSource {
   virtual const std::vector<std::string>& warnings() const = 0;
   // By the capturing hosts' own count, as far as has been read.
   virtual std::uint64_t dropped_frames() const = 0;
+  // As far as has been read, no frame lies so far from its place in time that a reply could precede its cause.
+  virtual bool is_in_time_order() const { return true; }
   // From 0 to 1. Unset for a stream, which has no known end and cannot be read a second time.
   virtual std::optional<double> share_read() const = 0;
 };

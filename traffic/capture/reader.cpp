@@ -87,4 +87,6 @@ const std::vector<std::string>& CaptureReader::warnings() const { return state_-
 
 std::uint64_t CaptureReader::dropped_frames() const { return state_->set.dropped_frames; }
 
+bool CaptureReader::is_in_time_order() const { return state_->set.is_in_time_order; }
+
 }  // namespace mrcheck

@@ -34,6 +34,7 @@ class CaptureReader final : public FrameSource {
 
   const std::vector<std::string>& warnings() const override;
   std::uint64_t dropped_frames() const override;
+  bool is_in_time_order() const override;
   std::optional<double> share_read() const override;
 
  private:

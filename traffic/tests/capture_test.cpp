@@ -258,6 +258,21 @@ TEST(Capture, MergesFilesByTimeAndKeepsEachOnesOrder) {
   EXPECT_NE(contents.frames[0].port, contents.frames[1].port);
 }
 
+TEST(Capture, WarnsOnceOfAFileThatIsOutOfTimeOrder) {
+  const auto stepping_back = [](std::uint32_t interface, std::uint64_t microseconds) {
+    const Bytes pair = join(kBig.packet(0, 5000, Bytes(60)), kBig.packet(interface, 5000 - microseconds, Bytes(60)));
+    const MemoryFile file(join(kBig.section(), kBig.interface(), kBig.interface(), pair, pair));
+    CaptureReader reader({file.path()});
+    while (reader.next() != nullptr) continue;
+    EXPECT_EQ(reader.is_in_time_order(), reader.warnings().empty());
+    return reader.warnings();
+  };
+  EXPECT_THAT(stepping_back(0, 1000), IsEmpty());
+  EXPECT_THAT(stepping_back(1, 10), IsEmpty());
+  EXPECT_THAT(stepping_back(0, 2000), ElementsAre(HasSubstr("frame 2 is 2 ms older")));
+  EXPECT_THAT(stepping_back(1, 11), ElementsAre(HasSubstr("reordercap")));
+}
+
 TEST(Capture, ReadsLongFilesPlainAndCompressed) {
   std::vector<Bytes> frames{Bytes(kMaxCapturedFrame, 1)};
   for (std::size_t i = 0; i < 300; ++i) frames.push_back(make_pattern(i, 0, 7 * i));

@@ -4,6 +4,8 @@ import re
 
 from pages import Command
 
+VENDOR_BUILD = "cmake -S . -B vendor -G Ninja -DMRCHECK_UNITS=ON -DMRCHECK_TESTS=OFF"
+
 # Those that another step of CI runs: the file of that step, and the words in it that do so.
 RUN_ELSEWHERE = {
     "scripts/demo": (".ci/installed", "\n  scripts/demo\n"),
@@ -12,9 +14,11 @@ RUN_ELSEWHERE = {
     "scripts/fuzz .*": (".ci/run", "\nscripts/fuzz "),
     "cmake --build build": (".ci/installed", "cmake --build build"),
     r"cmake --install build --prefix \S+": (".ci/installed", "cmake --install build --prefix"),
+    "sudo apt-get install dpkg-dev file": (".ci/installed", "install_packages dpkg-dev file"),
     r"cpack --config build/CPackConfig.cmake -B \S+": (".ci/installed", "cpack --config build/CPackConfig.cmake -B"),
     r"sudo apt-get install \S+\.deb": (".ci/installed", "apt-get install"),
-    r"cmake -S \. -B vendor .*": (".ci/installed", "cmake -S . -B vendor"),
+    re.escape(VENDOR_BUILD) + r" -DMRCHECK_MRC_INCLUDE_DIR=\S+ -DMRCHECK_MRC_LIBRARY=\S+":
+        (".ci/installed", VENDOR_BUILD),
     "cmake --build vendor --target mrcheck-agent": (".ci/installed", "cmake --build vendor --target mrcheck-agent"),
     ".* pytest harness/tests/manual .*": (".ci/installed", " harness/tests/manual;"),
     "mrcheck run --certify": (".ci/installed", "mrcheck run --certify"),

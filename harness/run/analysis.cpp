@@ -43,6 +43,7 @@ std::optional<std::string> why_not_at(const Judge& judge, const FrameSource& sou
            "its address under 'lab: device' in a device file";
   }
   if (source.dropped_frames() > 0) return "the capturing host dropped frames, so the capture is not complete";
+  if (!source.is_in_time_order()) return "a file is not in time order, so a reply may lie before its cause";
   return std::nullopt;
 }
 

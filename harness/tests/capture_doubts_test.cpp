@@ -106,6 +106,15 @@ TEST_F(Doubts, ASecondHopFarBehindAccusesNoOne) {
     EXPECT_EQ(findings_of(judge({.captures = {capture}, .vantage = vantage, .device = &device})), "");
 }
 
+TEST_F(Doubts, AFileOutOfTimeOrderIsJudgedWithoutAt) {
+  Frames frames = generated("{packets: 400, spray: random, rate: 10kpps}");
+  std::stable_partition(frames.begin() + 100, frames.begin() + 300,
+                        [](const Frame& frame) { return FrameView(frame.bytes).udp().sport() % 2 == 0; });
+  const Result result = judge(frames, Vantage::kAtResponder);
+  EXPECT_EQ(findings_of(result), "");
+  EXPECT_THAT(result.warnings, testing::Contains(HasSubstr("not in time order")));
+}
+
 Verdict verdict_on(const Result& result, std::string_view requirement) {
   return std::ranges::find(result.requirements, requirement, &RequirementResult::id)->verdict;
 }

@@ -232,6 +232,30 @@ TEST(Judge, AnAckRequestThatOverrunMayHaveLostIsOwedNoAck) {
   EXPECT_THAT(findings(1us), ElementsAre("ACK-01@0"));
 }
 
+TEST(Judge, EachOfTwoNacksThatFollowASackMayBeObeyed) {
+  const auto findings = [](bool is_sacked_first) {
+    Packet nack{.envelope = {.ip = {kResponder, kRequester}},
+                .bth = {.opcode = opcode::kNack, .dqp = kRequesterQpn, .psn = 101}};
+    nack.neth = {.nack_reason = nack_reason::kTrimmed,
+                 .entropy = 50101U << 16,
+                 .spdcid = 0x11,
+                 .dpdcid = 0x22,
+                 .nack_psn = 101,
+                 .cc_type = kNackCcType};
+    Packet again = write(101);
+    again.bth.rtx = 1;
+    Capture capture(
+        {.vantage = Vantage::kAtRequester, .timing = DeviceTiming{.reaction_time = 10us, .frame_gap = 500ns}});
+    capture.begin().add(write(101));
+    if (is_sacked_first) capture.add(sack(101, 101));
+    capture.add(nack).add(nack).add(again, 20us);
+    if (!is_sacked_first) capture.add(sack(101, 101));
+    return capture.add(again, 20us).findings();
+  };
+  EXPECT_THAT(findings(true), IsEmpty());
+  EXPECT_THAT(findings(false), ElementsAre("LOSS-05@8"));
+}
+
 TEST(Judge, PortsHaveNoCommonOrder) {
   const auto findings = [](Duration skew) {
     Capture capture({.vantage = Vantage::kAtResponder, .port_skew = skew});

@@ -52,8 +52,9 @@ void RetransmissionMonitor::check_needed(const Seen& seen, Seq seq, const Transm
     return;
   }
   if (packet.unused_nacks > 0) {
-    // A NACK that comes after the SACK may be obeyed or ignored.
-    if (subject_.reacted_by(packet.nack_arrived) >= packet.sack_binds) return;
+    // A NACK that comes after the SACK may be obeyed or ignored. One that the last copy left over came before it.
+    const Time nacked_by = packet.nack_arrived != kNever ? packet.nack_arrived : packet.last_sent;
+    if (subject_.reacted_by(nacked_by) >= packet.sack_binds) return;
     return subject_.breach(Req::LOSS_05, seen.at(), "PSN {} was SACKed while it waited, yet is sent again", Psn(seq));
   }
   // Only a duplicate draws a transport ACK that was lost.

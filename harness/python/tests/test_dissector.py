@@ -78,6 +78,8 @@ def write_capture(frames: Iterable[tuple[bytes, int]]) -> Path:
     return Path("frames.pcap")
 
 
+# Each of the joined captures starts at time 0.
+@pytest.mark.filterwarnings("ignore:.*all.pcapng. offset .*. frame .* is ")
 def test_every_field_of_a_runs_frames(tshark: Tshark, program: Path, tmp_path: Path) -> None:
     patterns = ["wire/re*-formats", "wire/srv6-*", "reordering/hole-then-fill", "endpoint/*", "nacks/*",
                 "timestamps/*"]

@@ -335,8 +335,6 @@ TEST(Usid, ContainersFollowTheLocatorBlock) {
   EXPECT_EQ(UsidFormat{16}.container(ip("fcbb:bb00:9::9"), path), ip("fcbb:11:22:e033::"));
   EXPECT_EQ(UsidFormat{32}.capacity(), 6U);
   EXPECT_EQ(UsidFormat{32}.usid(ip("fcbb:bb00:1:2:3:4:5:6"), 5), 6);
-  EXPECT_TRUE(UsidFormat{32}.is_packed(ip("fcbb:bb00::")));
-  EXPECT_FALSE(UsidFormat{32}.is_packed(ip("fcbb:bb00:1::6")));
 }
 
 TEST(Entropy, IsReadFromTheFrameAndPackedInEitherOrder) {

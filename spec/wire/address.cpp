@@ -62,11 +62,4 @@ std::uint16_t UsidFormat::usid(const IpAddress& container, std::size_t position)
   return load_bits<0, 16>(&container.bytes()[block_bits / 8 + 2 * position]);
 }
 
-bool UsidFormat::is_packed(const IpAddress& container) const {
-  for (std::size_t i = 1; i < capacity(); ++i) {
-    if (usid(container, i - 1) == 0 && usid(container, i) != 0) return false;
-  }
-  return true;
-}
-
 }  // namespace mrcheck

@@ -42,8 +42,6 @@ struct UsidFormat {
   // Keeps the block of `locator`. `usids` holds at most capacity() entries.
   IpAddress container(const IpAddress& locator, std::span<const std::uint16_t> usids) const;
   std::uint16_t usid(const IpAddress& container, std::size_t position) const;
-  // RFC 9800: nothing follows the first zero uSID.
-  bool is_packed(const IpAddress& container) const;
 };
 
 }  // namespace mrcheck

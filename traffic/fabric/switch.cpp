@@ -16,7 +16,7 @@ Switch::Slot& Switch::slot(PortNumber number) {
 
 void Switch::receive(Time now, Bytes frame) {
   TransitFrame transit(frame);
-  if (!is_forwarding_ || !transit.is_ip()) return refuse(now, transit, {});
+  if (!transit.is_ip()) return refuse(now, transit, {});
   const Forwarding decision = settings_.forwarder->forward(transit, site_, settings_.seed);
   if (decision.outcome == Forwarding::Outcome::kDrop) return refuse(now, transit, decision.error);
   const PortNumber number = living_port(decision);

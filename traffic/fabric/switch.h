@@ -48,9 +48,6 @@ class Switch {
   // Frames that never reached a port.
   std::uint64_t discarded() const { return discarded_; }
 
-  // A switch that has stopped forwarding drops all that arrives, and keeps its links up.
-  void set_forwarding(bool on) { is_forwarding_ = on; }
-
  private:
   struct Slot {
     bool awaits_wake = false;
@@ -65,7 +62,6 @@ class Switch {
   SwitchSite& site_;
   SwitchSettings settings_;
   std::vector<std::unique_ptr<Slot>> slots_;
-  bool is_forwarding_ = true;
   std::uint64_t discarded_ = 0;
 };
 

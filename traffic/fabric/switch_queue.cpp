@@ -78,7 +78,7 @@ bool EgressPort::admit(TransitFrame& frame) {
 }
 
 bool EgressPort::offer(TransitFrame& frame) {
-  if (!is_up_ || (loss_ > 0 && random_.chance(loss_))) {
+  if (!is_up_) {
     ++counters_.lost;
     return false;
   }

@@ -37,7 +37,7 @@ struct PortCounters {
   std::uint64_t marked = 0;
   std::uint64_t trimmed = 0;
   std::uint64_t overflowed = 0;
-  std::uint64_t lost = 0;     // to a link that is down or lossy
+  std::uint64_t lost = 0;     // to a link that is down
   std::uint32_t deepest = 0;  // the data queue, in bytes
 };
 
@@ -78,13 +78,10 @@ class EgressPort {
   PortSettings& settings() { return settings_; }
   const PortSettings& settings() const { return settings_; }
   const PortCounters& counters() const { return counters_; }
-  std::uint32_t queued_bytes(TrafficClass which) const { return queues_[static_cast<std::size_t>(which)].bytes; }
 
   bool is_up() const { return is_up_; }
   // Going down loses what is queued.
   void set_up(bool up);
-  // The share of frames that vanish while the link seems up; 1 is a black hole.
-  void set_loss(double probability) { loss_ = probability; }
 
  private:
   // A ring that only grows, so a steady flow allocates nothing.
@@ -103,7 +100,6 @@ class EgressPort {
   std::array<Queue, 3> queues_;
   std::uint32_t frames_ = 0;
   bool is_up_ = true;
-  double loss_ = 0;
   Time free_at_;
   double spare_nanoseconds_ = 0;  // what rounding has left over, so that small frames keep the rate
   PortSettings settings_;

@@ -46,7 +46,7 @@ SHORTENED = {
     r"report --plan --pdf": r"\g<0> --select 'sacks/*'",
     # So few packets miss targets, and it then exits 1. Its last row shows that it got to the end. tcpdump refuses the
     # root of a user namespace.
-    r"^scripts/bench.*": 'grep "100,000 connections" <(unshare --map-user=1000 --map-group=1000 '
+    r"^scripts/bench.*": 'grep "100 connections" <(unshare --map-user=1000 --map-group=1000 '
                          'scripts/bench --program "$PROGRAM" --packets 8000 --rounds 1)',
 }
 

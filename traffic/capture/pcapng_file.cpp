@@ -11,8 +11,8 @@ __extension__ using Wide = __int128;
 
 constexpr std::size_t kBlockOverhead = 12;  // the type, and the length at both ends
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
-// In the year 2116. Sums and differences of times up to here cannot overflow.
-constexpr std::int64_t kLatestTime = (std::int64_t{1} << 62) - 1;
+// In the year 2112. Times stay below 2^62 even once equal ones are set 1 ns apart, so no sum of two overflows.
+constexpr std::int64_t kLatestTime = 4'500'000'000 * kNanosecondsPerSecond;
 
 class TickClock {
  public:

@@ -178,7 +178,7 @@ TEST(Pcapng, WarnsOfFramesThatTheHostDropped) {
 
 TEST(Pcapng, AnAbsurdTimeDoesNotOverflow) {
   const Bytes start = join(kBig.section(), kBig.interface(1, kBig.option(9, {0})));
-  EXPECT_THAT(read_file(join(start, kBig.packet(0, ~0ULL, kFrame))).times, ElementsAre((1LL << 62) - 1));
+  EXPECT_THAT(read_file(join(start, kBig.packet(0, ~0ULL, kFrame))).times, ElementsAre(4'500'000'000'000'000'000));
 }
 
 TEST(Capture, DropsADeclaredFcs) {

@@ -174,7 +174,10 @@ Census take_census(const std::string& path) {
     ++census.protocols[view.protocol()];
     ++census.icrcs[check_icrc(view)];
   }
-  EXPECT_EQ(reader.warnings(), std::vector<std::string>{});
+  // Time steps back in these two, as capinfos confirms.
+  const bool steps_back = path.ends_with("/many_interfaces-1.pcapng") || path.ends_with("/pcapng-example.pcapng");
+  EXPECT_EQ(reader.is_in_time_order(), !steps_back) << path;
+  EXPECT_EQ(reader.warnings().size(), steps_back ? 1U : 0U) << testing::PrintToString(reader.warnings());
   return census;
 }
 

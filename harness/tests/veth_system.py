@@ -167,7 +167,8 @@ class Lab(Case):
         }
         real_time = {"tester_lateness": "8ms", "link_wait": "200ms", "repeats": 10}
         lab = {"adapter": "exec", "exec": adapter, "ports": ["t0", "t1"], "real_time": real_time, **more}
-        claims = {"capabilities": ["ipv6", "explicit_evs", "multi_plane", "trim_nack", "trimmable_dscp", "srv6", "srv6_srh"]}
+        claims = {"capabilities": ["ipv6", "explicit_evs", "multi_plane", "trim_nack", "trimmable_dscp", "srv6",
+                                   "srv6_srh"]}
         return self.write("nic.yaml", {"claims": claims, "lab": lab})
 
     def test_doctor_passes_a_sound_lab_and_a_run_records_its_hooks(self) -> None:

@@ -19,10 +19,11 @@ void mutate_text(std::string& input, Random& random);
 template <class Item>
 void mutate_order(std::vector<Item>& items, Random& random) {
   const auto from = items.begin() + static_cast<std::ptrdiff_t>(random.below(items.size()));
-  const Item item = *from;
+  Item item = *from;
   const std::uint64_t change = random.below(3);
   if (change != 0) items.erase(from);
-  if (change != 1) items.insert(items.begin() + static_cast<std::ptrdiff_t>(random.below(items.size() + 1)), item);
+  if (change != 1)
+    items.insert(items.begin() + static_cast<std::ptrdiff_t>(random.below(items.size() + 1)), std::move(item));
 }
 
 }  // namespace mrcheck::fuzz

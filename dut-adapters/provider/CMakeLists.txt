@@ -22,6 +22,10 @@ target_link_options(mrcheck-provider-tool PRIVATE LINKER:--as-needed)
 enable_language(C)
 add_executable(mrc-write-example example/write_example.c)
 target_link_libraries(mrc-write-example PRIVATE mrcheck-provider)
+if(MRCHECK_SANITIZE)
+  # Clang gives a C program only the C half of the sanitizers' runtime, and the provider needs the other too.
+  set_target_properties(mrc-write-example PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 
 if(MRCHECK_TESTS)
   set(pair ${CMAKE_CURRENT_SOURCE_DIR}/example/run-pair $<TARGET_FILE:mrc-write-example>)

@@ -105,6 +105,7 @@ void Hearing::Waiting::add(const CapturedFrame& frame, const DecodedFrame& decod
 bool Hearing::Waiting::is_full() const { return frames.size() == kMostWaitingFrames || bytes >= kMostWaitingBytes; }
 
 void Hearing::add_to_opening(const CapturedFrame& frame, const DecodedFrame& decoded) {
+  judge_.foresee(decoded, frame.time);
   opening_.add(frame, decoded, repeats_.classify(decoded, frame.time));
   if (opening_.is_full()) release_opening();
 }

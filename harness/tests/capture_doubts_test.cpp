@@ -168,6 +168,31 @@ TEST_F(Doubts, QpsWithEqualLowBitsAreToldApartWhereverTheCaptureStarts) {
   }
 }
 
+Frames with_late_replies(Frames frames) {
+  for (Frame& frame : frames) frame.nanoseconds += FrameView(frame.bytes).is_request() ? 0 : 1500;
+  std::ranges::stable_sort(frames, {}, &Frame::nanoseconds);
+  return frames;
+}
+
+TEST_F(Doubts, TheReplyToANamesakesWriteFromBeforeTheCaptureIsNoWrongEcho) {
+  for (const std::string packets : {"2", "60"}) {
+    const Frames frames = with_late_replies(as_namesakes(generated(
+        "{qps: 2, pmtu: 256, sack_every: 1, spray: random, evs: 64, rate: 1Mpps, packets: " + packets + "}")));
+    for (std::size_t start = 0; start < std::min<std::size_t>(frames.size(), 12); ++start) {
+      for (const Vantage vantage : {Vantage::kAnywhere, Vantage::kAtRequester, Vantage::kAtResponder})
+        EXPECT_EQ(findings_of(judge(Frames(frames.begin() + start, frames.end()), vantage)), "") << start;
+    }
+  }
+}
+
+TEST_F(Doubts, AWrongEchoInTheFirstReplyIsFoundWithoutANamesake) {
+  const Frames frames = each(generated("{pmtu: 256, sack_every: 1, evs: 64, packets: 1}"), [](Bytes frame) {
+    if (const FrameView view(frame); view.seth()) set_field(frame, "seth.entropy", view.seth().entropy() ^ 0x10000);
+    return frame;
+  });
+  EXPECT_THAT(findings_of(judge(frames, Vantage::kAtResponder)), HasSubstr("SACK-15"));
+}
+
 TEST_F(Doubts, ANamesakeThatWaitsLongForItsReplyStillGetsIt) {
   Frames frames = as_namesakes(generated("{qps: 2, packets: 80, pmtu: 256, evs: 64}"));
   for (Frame& frame : frames) {

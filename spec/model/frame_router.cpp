@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "spec/model/judge.h"
-#include "spec/model/namesakes.h"
 
 namespace mrcheck {
 namespace {
@@ -24,17 +23,6 @@ bool is_feedback(PacketKind kind) {
 }
 
 bool comes_from_responder(PacketKind kind) { return is_feedback(kind) || kind == PacketKind::kEndpointResponse; }
-
-struct ShortQpns {
-  std::uint16_t source;
-  std::uint16_t destination;
-};
-
-std::optional<ShortQpns> short_qpns(const FrameView& frame) {
-  if (frame.seth()) return ShortQpns{frame.seth().spdcid(), frame.seth().dpdcid()};
-  if (frame.neth()) return ShortQpns{frame.neth().spdcid(), frame.neth().dpdcid()};
-  return std::nullopt;
-}
 
 // In a capture, only a frame that the judge held back for the ports' skew has a direction.
 bool was_held(const Seen& seen) { return seen.event.direction == Direction::kFromDevice; }
@@ -300,17 +288,13 @@ Connection* FrameRouter::connection_of_feedback(const Passage& passage) {
   Connection*& connection = passage.flow.answered;
   if (connection == nullptr || connection->requester_qpn != requester_qpn || settings_.vantage == Vantage::kRun)
     connection = table_.by_requester_qpn(passage.receiver, passage.sender, requester_qpn);
-  const std::optional<ShortQpns> qpns = short_qpns(passage.seen.frame);
-  if (!qpns || settings_.vantage == Vantage::kRun) return connection;
+  const std::optional<std::uint16_t> responder = short_responder_qpn(passage.seen.frame);
+  if (!responder || settings_.vantage == Vantage::kRun) return connection;
 
-  // One of the two is the requester's own, so the other is the responder's.
-  const auto own = static_cast<std::uint16_t>(requester_qpn);
-  if (qpns->source != own && qpns->destination != own) return connection;
-  const std::uint16_t responder = qpns->source == own ? qpns->destination : qpns->source;
-  const bool is_named = connection != nullptr && static_cast<std::uint16_t>(connection->responder_qpn) == responder;
+  const bool is_named = connection != nullptr && static_cast<std::uint16_t>(connection->responder_qpn) == *responder;
   if (is_named && connection->is_surely_bound() && passage.seen.time() - connection->last_frame < kQuickestReuse)
     return connection;
-  return bind_feedback(passage, responder, connection);
+  return bind_feedback(passage, *responder, connection);
 }
 
 // `known` has the requester's QP number so far.
@@ -321,7 +305,7 @@ Connection* FrameRouter::connection_of_feedback(const Passage& passage) {
   const bool is_named = known != nullptr && static_cast<std::uint16_t>(known->responder_qpn) == responder;
   // Feedback that names a QP which is taken is wrong, rather than a sign that the requester's number has moved.
   if (known != nullptr && !is_named && first->requester_qpn && first->namesake == nullptr) return known;
-  Connection* owner = owner_among_namesakes(*first, is_named ? known : nullptr, passage.seen);
+  Connection* owner = owner_among_namesakes(*first, is_named ? known : nullptr, passage.seen, first_replies_);
   if (owner == known || owner == nullptr) return owner;
   // The requester's number may have passed to a new connection.
   if (known != nullptr) table_.unbind(*known);

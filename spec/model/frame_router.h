@@ -3,6 +3,7 @@
 
 #include "spec/model/connection_table.h"
 #include "spec/model/decoded_frame.h"
+#include "spec/model/namesakes.h"
 
 namespace mrcheck {
 
@@ -15,6 +16,7 @@ class FrameRouter {
   void set_device(Host& device) { device_ = &device; }
   // Whether the frame left a judged device straight into the point.
   bool is_devices_own(const FrameView& frame, const FrameEvent& event) const;
+  void foresee(const FrameView& frame, Time time) { first_replies_.note(frame, time); }
   void route(const DecodedFrame& decoded, const FrameEvent& event);
   bool roles_are_ambiguous() const { return roles_are_ambiguous_; }
   bool is_full() const { return is_full_; }
@@ -57,6 +59,7 @@ class FrameRouter {
   bool is_plain_ = settings_.vantage == Vantage::kAnywhere && !settings_.dscp && !settings_.timing;
   bool roles_are_ambiguous_ = false;
   bool is_full_ = false;
+  FirstReplies first_replies_;
 };
 
 }  // namespace mrcheck

@@ -69,6 +69,10 @@ Judge::Judge(const JudgeSettings& settings) : router_(std::make_unique<Router>(s
 
 Judge::~Judge() = default;
 
+void Judge::foresee(const DecodedFrame& frame, Time time) {
+  if (frame.icrc.status != IcrcStatus::kBad) router_->frames.foresee(frame.view, time);
+}
+
 FrameView Judge::observe(const FrameEvent& event) {
   const DecodedFrame frame(event.bytes, event.wire_length, event.link, router_->settings.ports);
   observe(event, frame);

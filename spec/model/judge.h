@@ -21,6 +21,8 @@ class Judge {
   Judge(const Judge&) = delete;
   Judge& operator=(const Judge&) = delete;
 
+  // For the first few MRC frames of a capture, before any is observed.
+  void foresee(const DecodedFrame& frame, Time time);
   // Events come in time order. The view is of the event's bytes.
   FrameView observe(const FrameEvent& event);
   // For a caller that has decoded the event's bytes, with the ports of the settings.

@@ -47,7 +47,23 @@ Connection* only_fit(const std::vector<Connection*>& rivals, const FrameView& fr
 
 }  // namespace
 
-Connection* owner_among_namesakes(Connection& first, Connection* bound, const Seen& feedback) {
+void FirstReplies::note(const FrameView& frame, Time time) {
+  if (!start_) start_ = time;
+  if (time - *start_ >= kQuickestReuse || !frame.has_all_headers()) return;
+  const std::optional<std::uint16_t> responder = short_responder_qpn(frame);
+  if (responder && requesters_.emplace(frame.source(), frame.destination(), frame.bth().dqp()).second)
+    ++answered_[{frame.source(), frame.destination(), *responder}];
+}
+
+std::size_t FirstReplies::answered_like(const Seen& feedback) const {
+  const std::optional<std::uint16_t> responder = short_responder_qpn(feedback.frame);
+  if (!responder || !start_ || feedback.time() - *start_ >= kQuickestReuse) return 0;
+  const auto found = answered_.find({feedback.frame.source(), feedback.frame.destination(), *responder});
+  return found == answered_.end() ? 0 : found->second;
+}
+
+Connection* owner_among_namesakes(Connection& first, Connection* bound, const Seen& feedback,
+                                  const FirstReplies& first_replies) {
   const auto fits = [&](const Connection& one) { return likeness_of(one, feedback.frame) == Likeness::kPsnAndEv; };
   if (bound != nullptr) {
     // The requester's number may have passed to a new namesake.
@@ -61,11 +77,14 @@ Connection* owner_among_namesakes(Connection& first, Connection* bound, const Se
     return bound;
   }
   std::vector<Connection*> rivals = unbound_namesakes(first, fits);
-  if (rivals.size() == 1) return rivals.front();
+  const bool one_is_unseen =
+      first_replies.answered_like(feedback) > namesakes_that(first, [](const Connection&) { return true; }).size();
+  if (rivals.size() == 1 && !one_is_unseen) return rivals.front();
   // One may have been given the feedback of a namesake whose writes came before the capture.
   if (rivals.empty())
     rivals = namesakes_that(first, [&](const Connection& one) { return !one.is_surely_bound() && fits(one); });
   Connection* owner = only_fit(rivals, feedback.frame);
+  if (owner != nullptr && one_is_unseen && !fits(*owner)) owner = nullptr;
   for (Connection* rival : rivals) rival->missed_feedback = rival->missed_feedback || owner == nullptr;
   return owner;
 }

@@ -136,8 +136,7 @@ void Wires::take(const PcapInterface& interface, const PcapInterface::Frame& fra
   Bytes bytes(frame.bytes.begin(), frame.bytes.end());
   if (plane->fan_out_vlan) bytes.erase(bytes.begin() + kTypeAt, bytes.begin() + kTypeAt + kTagSize);
   if (is_about_neighbours(*plane, bytes)) return;
-  arrivals.push_back(
-      {Time(steady_now() - frame.age), static_cast<std::size_t>(plane - planes_.begin()), std::move(bytes)});
+  arrivals.push_back({Time(frame.arrival), static_cast<std::size_t>(plane - planes_.begin()), std::move(bytes)});
 }
 
 std::vector<Wires::Arrival> Wires::read() {

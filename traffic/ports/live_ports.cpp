@@ -78,7 +78,7 @@ void LivePorts::take(const PcapInterface& interface, const PcapInterface::Frame&
     return;
   }
   // The clock cannot go back for a frame that the kernel was slow to show.
-  const Time arrival = clock_->real_now() - frame.age;
+  const Time arrival = clock_->time_of(frame.arrival);
   if (arrival >= Time{}) clock_->note_lateness(clock_->now() - arrival);
   clock_->schedule(arrival, [&to = *link, bytes = std::move(bytes)]() mutable {
     if (to.receiver) to.receiver(std::move(bytes));

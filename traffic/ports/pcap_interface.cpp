@@ -11,12 +11,28 @@
 
 namespace mrcheck {
 
-Duration StampAligner::age(Duration stamp, Duration read) {
+Duration StampAligner::arrival(Duration stamp, Duration read) {
   // 200 ppm: each Ethernet clock may be 100 off.
   const Duration drift = (read - last_read_) / 5000;
   offset_ = offset_ ? std::min(*offset_ + drift, read - stamp) : read - stamp;
   last_read_ = read;
-  return read - stamp - *offset_;
+  return stamp + *offset_;
+}
+
+Duration StampLead::update(Duration before, Duration date, Duration after) {
+  return lead_ = std::clamp(lead_, date - after, date - before);
+}
+
+// A reading that moves it may have been held up, so it is taken again until one agrees.
+Duration StampLead::measure() {
+  constexpr int kMostReadings = 8;
+  for (int reading = 0; reading < kMostReadings; ++reading) {
+    const Duration known = lead_;
+    const Duration before = steady_now();
+    const Duration date = std::chrono::system_clock::now().time_since_epoch();
+    if (update(before, date, steady_now()) == known) break;
+  }
+  return lead_;
 }
 
 void PcapInterface::fail(const std::string& cause) const { throw PortError("interface " + name_ + ": " + cause); }
@@ -78,9 +94,9 @@ void PcapInterface::read(const std::function<void(const Frame&)>& take) {
     if (status == 0) return;
     if (status < 0) fail(pcap_geterr(handle_.get()));
     const Duration stamp = std::chrono::seconds(header->ts.tv_sec) + Duration(header->ts.tv_usec);
-    const Duration age =
-        aligner_ ? aligner_->age(stamp, steady_now()) : std::chrono::system_clock::now().time_since_epoch() - stamp;
-    take({{data, header->caplen}, header->len, stamp, std::max(age, Duration{})});
+    const Duration now = steady_now();
+    const Duration arrival = aligner_ ? aligner_->arrival(stamp, now) : stamp - lead_.measure();
+    take({{data, header->caplen}, header->len, stamp, std::min(arrival, now)});
   }
 }
 

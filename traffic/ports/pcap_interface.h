@@ -30,12 +30,24 @@ struct CaptureOptions {
 // which may creep up as fast as two crystals drift apart.
 class StampAligner {
  public:
-  // How long ago the frame came, at the time `read` of our clock.
-  Duration age(Duration stamp, Duration read);
+  // When the frame came, which was read at the time `read` of our clock.
+  Duration arrival(Duration stamp, Duration read);
 
  private:
   std::optional<Duration> offset_;
   Duration last_read_{};
+};
+
+// How far the kernel's stamps are ahead of steady_now(). That changes only when the date is set, so a reading that was
+// held up must not move it: frames would seem late, or change places.
+class StampLead {
+ public:
+  // `date` was read between the two steady times.
+  Duration update(Duration before, Duration date, Duration after);
+  Duration measure();
+
+ private:
+  Duration lead_{};
 };
 
 class PcapInterface {
@@ -45,8 +57,8 @@ class PcapInterface {
   struct Frame {
     ByteSpan bytes;  // with any VLAN tag that the card took off put back
     std::uint32_t wire_length;
-    Duration stamp;  // since 1970, or on the card's clock
-    Duration age;    // at the time of the call
+    Duration stamp;    // since 1970, or on the card's clock
+    Duration arrival;  // as steady_now() counts
   };
 
   // Throws PortError.
@@ -71,6 +83,7 @@ class PcapInterface {
   std::string name_;
   std::unique_ptr<pcap, void (*)(pcap*)> handle_;
   std::optional<StampAligner> aligner_;
+  StampLead lead_;
 };
 
 }  // namespace mrcheck

@@ -9,7 +9,7 @@ namespace mrcheck {
 
 RealClock::RealClock() : start_(steady_now()), watched_{{-1, POLLIN, 0}}, readers_(1) {}
 
-Time RealClock::real_now() const { return Time(steady_now() - start_); }
+Time RealClock::real_now() const { return time_of(steady_now()); }
 
 void RealClock::watch(int descriptor, std::function<void()> read) {
   watched_.push_back({descriptor, POLLIN, 0});

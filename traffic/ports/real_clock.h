@@ -22,6 +22,8 @@ class RealClock final : public Clock {
   void catch_up() override;
 
   Time real_now() const;
+  // Of a reading of steady_now().
+  Time time_of(Duration steady) const { return Time(steady - start_); }
   // `read` empties the descriptor, and schedules what it found for the time when that arrived.
   void watch(int descriptor, std::function<void()> read);
   void unwatch(int descriptor);

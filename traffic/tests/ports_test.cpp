@@ -89,11 +89,19 @@ TEST(DatagramPort, CarriesWholeFramesAndForgetsThoseOfAnEarlierCase) {
 
 TEST(StampAligner, TakesTheQuickestReadAsTheOffsetAndFollowsDrift) {
   StampAligner aligner;
-  EXPECT_EQ(aligner.age(1000s, 5s), 0s);
-  const Duration slow = aligner.age(1000s + 1ms, 5s + 4ms);
-  EXPECT_NEAR(slow.count(), Duration(3ms).count(), 1000);
+  EXPECT_EQ(aligner.arrival(1000s, 5s), 5s);
+  const Duration read_late = aligner.arrival(1000s + 1ms, 5s + 4ms);
+  EXPECT_NEAR(read_late.count(), Duration(5s + 1ms).count(), 1000);
   // The card's clock loses 100 us in each second.
-  EXPECT_EQ(aligner.age(1010s - 1ms, 15s), 0s);
+  EXPECT_EQ(aligner.arrival(1010s - 1ms, 15s), 15s);
+}
+
+TEST(StampLead, IsNotMovedByAReadingThatWasHeldUpButFollowsTheDate) {
+  StampLead lead;
+  EXPECT_EQ(lead.update(5s, 1005s, 5s), 1000s);
+  EXPECT_EQ(lead.update(6s, 1006s, 6s + 4ms), 1000s);
+  EXPECT_EQ(lead.update(7s - 4ms, 1007s, 7s), 1000s);
+  EXPECT_EQ(lead.update(8s, 908s, 8s), 900s);
 }
 
 TEST(Process, GetsItsArgumentsEnvironmentAndInputAsTheyAre) {

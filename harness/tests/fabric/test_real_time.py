@@ -18,9 +18,14 @@ def setUpModule() -> None:
         raise unittest.SkipTest("the system allows no network namespace")
 
 
+def veth_device(*changes: str) -> str:
+    # A shared host can stall through all of the usual five repeats.
+    real_time = {"largest_scenario": "64MiB", "repeats": 20}
+    return json.dumps({"lab": {"adapter": "veth", "changes": changes, "real_time": real_time}})
+
+
 def run_on_veth(text: str, *changes: str) -> Run:
-    lab = {"adapter": "veth", "changes": changes, "real_time": {"largest_scenario": "64MiB"}}
-    return run("--dut=nic.yaml", "--tests=case.yaml", files={"case.yaml": text, "nic.yaml": json.dumps({"lab": lab})})
+    return run("--dut=nic.yaml", "--tests=case.yaml", files={"case.yaml": text, "nic.yaml": veth_device(*changes)})
 
 
 class Scenarios(unittest.TestCase):
@@ -84,6 +89,11 @@ class Scenarios(unittest.TestCase):
 
 
 class Pairs(unittest.TestCase):
+    def on_veth(self, *changes: str) -> str:
+        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "-".join(("veth", *changes)) + ".yaml")
+        path.write_text(veth_device(*changes))
+        return str(path)
+
     def interop(self, status: int, *devices: str) -> Any:
         with tempfile.TemporaryDirectory() as out:
             done = subprocess.run([MRCHECK, "interop", "--out", out, *(f"--dut={name}" for name in devices)],
@@ -92,13 +102,13 @@ class Pairs(unittest.TestCase):
             return json.loads(Path(out, "result.json").read_bytes())
 
     def test_two_real_devices_give_a_clean_cell_and_a_defect(self) -> None:
-        result = self.interop(1, "reference-veth", "reference-veth:ooo-count-includes-holes")
+        result = self.interop(1, self.on_veth(), self.on_veth("ooo-count-includes-holes"))
         self.assertEqual([(cell["verdict"], [(row["side"], row["requirement"]) for row in cell["breaches"]])
                           for cell in result["interop"]["cells"]], [("fail", [("responder", "SACK-12")]), ("pass", [])])
         self.assertEqual(result["tests"][0]["measurements"][0]["name"], "rates scaled down by")
 
     def test_the_reference_keeps_to_the_clock_of_a_real_device(self) -> None:
-        result = self.interop(0, "reference", "reference-veth")
+        result = self.interop(0, "reference", self.on_veth())
         self.assertEqual([cell["verdict"] for cell in result["interop"]["cells"]], ["pass", "pass"])
 
     def test_fixed_timers_cannot_follow_a_slowed_fabric(self) -> None:

@@ -51,12 +51,13 @@ void measure_turnaround(const DeviceFile& device, Measured& measured) {
   measured.worst_turnaround = std::ranges::max(samples);
 }
 
-void measure_burst(const DeviceFile& device, Measured& measured) {
+Duration frame_cost_in_a_burst(const DeviceFile& device) {
   constexpr int kBurst = 128;
   const std::string text =
       fmt::format("dut: responder, setup: {{paced: false}}, steps: [write: {{packets: {}}}]", kBurst);
-  run_experiment(text, device,
-                 [&](Bench& bench) { measured.frame_cost = bench.timekeeper()->worst_lateness() / kBurst; });
+  Duration cost{};
+  run_experiment(text, device, [&](Bench& bench) { cost = bench.timekeeper()->worst_lateness() / kBurst; });
+  return cost;
 }
 
 Pairs describe(const Measured& measured, const Pace& pace, const RealTimeRig& rig, bool hardware_stamps) {
@@ -94,6 +95,14 @@ std::string try_both_roles(const DeviceFile& device, RealTimeRig& rig) {
 }
 
 }  // namespace
+
+Duration cost_without_stalls(Duration harmless, const std::function<Duration()>& measure) {
+  constexpr std::size_t kSamples = 5;
+  std::vector<Duration> samples{measure()};
+  if (samples.front() <= harmless) return samples.front();
+  while (samples.size() < kSamples) samples.push_back(measure());
+  return median(samples);
+}
 
 // A fraction of a second shows only part of the jitter that minutes will, hence the margins.
 Pace derive_pace(const Measured& measured, const std::optional<DeviceTiming>& declared, const RealTimePolicy& policy) {
@@ -134,7 +143,8 @@ std::vector<std::string> calibrate(DeviceFile& device) {
     rig->obstacle = try_both_roles(trial, *rig);
     if (rig->as_responder > Liveliness::kSilent) {
       measure_turnaround(trial, measured);
-      measure_burst(trial, measured);
+      measured.frame_cost =
+          cost_without_stalls(trial.lab.timing->frame_gap / 2, [&] { return frame_cost_in_a_burst(trial); });
     }
     measured.drops = lane->ports().drops() - drops;
   } catch (const AdapterFault& fault) {

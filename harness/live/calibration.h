@@ -1,6 +1,8 @@
 // Measures the tester and the device before a run in real time, and derives the run's timing from that.
 #pragma once
 
+#include <functional>
+
 #include "harness/live/real_time_rig.h"
 
 namespace mrcheck {
@@ -23,6 +25,9 @@ struct Pace {
   Duration tester;
   DeviceTiming timing;
 };
+
+// One stall of the host must not set the pace of a whole run, so a cost above `harmless` is measured several times.
+Duration cost_without_stalls(Duration harmless, const std::function<Duration()>& measure);
 
 Pace derive_pace(const Measured& measured, const std::optional<DeviceTiming>& declared, const RealTimePolicy& policy);
 

@@ -70,6 +70,16 @@ TEST(Pace, FollowsWhatWasMeasuredWithinThePolicy) {
   EXPECT_EQ(derive_pace(slow, declared, {}).timing.reaction_time, 4ms);
 }
 
+TEST(Pace, AStallDoesNotPassForTheCostOfAFrame) {
+  const auto cost_of = [](std::vector<Duration> bursts) {
+    std::size_t taken = 0;
+    return cost_without_stalls(200us, [&] { return bursts.at(taken++); });
+  };
+  EXPECT_EQ(cost_of({20us}), 20us);
+  EXPECT_EQ(cost_of({2ms, 20us, 3ms, 30us, 25us}), 30us);
+  EXPECT_EQ(cost_of({1ms, 900us, 20us, 1100us, 1200us}), 1ms);
+}
+
 TEST(Pace, TheSlowestStillHasRoomForItsTimeout) {
   const Measured worst{.worst_lateness = 10s, .usual_turnaround = 10s, .worst_turnaround = 10s};
   const Timescale scale(derive_pace(worst, std::nullopt, {}).timing, std::nullopt);

@@ -82,15 +82,20 @@ class Suite(Case):
 
 
 class Faults(Case):
+    def patient_lab(self, *changes: str) -> str:
+        """A host that stalls must cost time, not leave the one test that matters undecided or untried."""
+        lab = {"adapter": "veth", "changes": changes, "real_time": {"repeats": 20, "longest_test": "3600s"}}
+        return self.write("-".join(("lab", *changes)) + ".yaml", {"lab": lab})
+
     def test_defects_are_caught(self) -> None:
-        def broken_by(defect: str) -> set[str]:
-            result = self.run_on(f"reference-veth:{defect}", DEFECTS[defect][1], out=defect)
-            return {finding["requirement"] for finding in result["findings"]}
+        def run_with(defect: str) -> Any:
+            return self.run_on(self.patient_lab(defect), DEFECTS[defect][1], out=defect)
 
         with ThreadPoolExecutor(4) as pool:
-            for defect, broken in zip(DEFECTS, pool.map(broken_by, DEFECTS)):
+            for defect, result in zip(DEFECTS, pool.map(run_with, DEFECTS)):
                 with self.subTest(defect):
-                    self.assertIn(DEFECTS[defect][0], broken)
+                    broken = {finding["requirement"] for finding in result["findings"]}
+                    self.assertIn(DEFECTS[defect][0], broken, (result["tests"], result["setup"]))
 
     def test_fixed_timers_draw_no_failure(self) -> None:
         folders = ("reordering/*", "retransmission/*", "congestion/*", "trimming/*")
@@ -125,8 +130,9 @@ class Faults(Case):
         self.assertEqual(self.result()["findings"], [])
 
     def test_an_interrupt_keeps_what_finished_and_leaves_nothing_behind(self) -> None:
-        running = self.start("--dut", "reference-veth", "--select", "controller/min-active", "--select", QUICK_TEST)
+        running = self.start("--dut", self.patient_lab(), "--select", "controller/min-active", "--select", QUICK_TEST)
         time.sleep(5)
+        self.assertIsNone(running.poll(), "the long test was to last a minute")
         agents = children_of(running.pid)
         running.send_signal(signal.SIGINT)
         self.assertEqual(running.wait(60), 3)

@@ -2,22 +2,23 @@
 
 #include <algorithm>
 
+#include "spec/prefetch.h"
 #include "traffic/capture/mapped_range.h"
 
 namespace mrcheck {
 namespace {
 
+constexpr std::size_t kFramesAhead = 8;
+
 std::uintptr_t address_of(const CapturedFrame& frame) { return reinterpret_cast<std::uintptr_t>(frame.bytes.data()); }
 
-// What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching. Unless this is
-// inlined, g++ takes it for a function without effect.
+// What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching.
 [[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame) {
   constexpr std::size_t kLongFrame = 1536;
-  constexpr std::size_t kCacheLine = 64;
   if (frame.bytes.size() > kLongFrame) return;
-  const std::uintptr_t start = address_of(frame) + FrameBatch::kUsualBytes;
-  for (std::uintptr_t at = start - kCacheLine / 2; at < start + frame.bytes.size() + kCacheLine / 2; at += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  const char* start = bytes_beyond(frame.bytes.data(), FrameBatch::kUsualBytes - kCacheLine / 2);
+  for (std::size_t at = 0; at < frame.bytes.size() + kCacheLine; at += kCacheLine)
+    __builtin_prefetch(bytes_beyond(start, at), 0, 2);
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ void DecodedBatch::decode(UdpPorts ports) {
   for (const CapturedFrame& frame : batch_.frames) {
     if (batch_.mapping) prefetch_counterpart(frame);
     decoded_.emplace_back(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, ports);
+    prefetch_later_element(decoded_.back(), kFramesAhead);
     bytes += frame.bytes.size();
   }
   bytes_ = bytes;

@@ -7,28 +7,32 @@
 
 #include "harness/analysis/decoded_batch.h"
 #include "harness/analysis/relay.h"
+#include "spec/prefetch.h"
 #include "traffic/capture/link_layer.h"
 
 namespace mrcheck {
 namespace {
 
-constexpr std::size_t kLookAhead = 3;
-constexpr std::size_t kLine = 64;
+constexpr std::size_t kLookAhead = 6;
 constexpr std::size_t kMostWaitingFrames = 2048;
 constexpr std::size_t kMostWaitingBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostSpareConnections = 2048;
 
 FrameId id_of(const CapturedFrame& frame) { return {frame.number, static_cast<std::uint32_t>(frame.file)}; }
 
-// Unless it is inlined, g++ takes it for a function without effect.
 [[gnu::always_inline]] inline void prefetch_for_judge(const CapturedFrame& frame, const DecodedFrame& decoded) {
   __builtin_prefetch(&frame + kLookAhead);
-  for (std::size_t offset = 0; offset < sizeof decoded; offset += kLine)
+  for (std::size_t offset = 0; offset < sizeof decoded; offset += kCacheLine)
     __builtin_prefetch(reinterpret_cast<const char*>(&decoded + kLookAhead) + offset);
   if (decoded.view.kind() != PacketKind::kSack) return;
   const std::uint8_t* bth = frame.bytes.data() + decoded.view.offset(Layer::kBth);
   __builtin_prefetch(bth);
   __builtin_prefetch(&frame.bytes.back());
+}
+
+[[gnu::cold]] bool observe_doubtful(Judge& judge, const FrameEvent& event, DecodedFrame decoded) {
+  decoded.may_be_repeat = true;
+  return judge.observe(event, decoded);
 }
 
 // Reading and judging each go one batch at a time, so more than three threads would only wait.
@@ -52,13 +56,10 @@ std::size_t threads_for(std::size_t jobs) {
                          .id = id_of(frame),
                          .port = frame.port,
                          .link = frame.link};
-  if (sighting == Sighting::kFirst) [[likely]] {
-    judge_.observe(event, decoded);
-  } else {
-    DecodedFrame doubtful = decoded;
-    doubtful.may_be_repeat = true;
-    judge_.observe(event, doubtful);
-  }
+  const bool has_room =
+      sighting == Sighting::kFirst ? judge_.observe(event, decoded) : observe_doubtful(judge_, event, decoded);
+  if (!has_room && !refusal_) [[unlikely]]
+    refuse(frame, judge_.ledger().first_doubt());
 }
 
 [[gnu::always_inline]] inline void Hearing::sight(const CapturedFrame& frame, const DecodedFrame& decoded) {
@@ -76,7 +77,6 @@ bool Hearing::take(std::span<const CapturedFrame> frames, std::span<const Decode
       add_to_opening(frames[i], decoded[i]);
     } else {
       sight(frames[i], decoded[i]);
-      if (judge_.is_full()) refuse(frames[i], judge_.ledger().first_doubt());
       if (is_spare_ && judge_.connection_count() > kMostSpareConnections) {
         refuse(frames[i],
                fmt::format("a stream that does not bear out --at is followed for {} connections; leave --at out",

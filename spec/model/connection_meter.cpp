@@ -104,27 +104,32 @@ void ConnectionMeter::count_marks(const Seen& seen, Write& write, bool may_be_re
   write.marked = seen.gist.marked;
 }
 
+// `known` is null for a PSN that has been acknowledged, or else is too late to be anything but a copy.
+[[gnu::noinline]] void ConnectionMeter::on_eventful_write(const Seen& seen, Seq seq, Write* known, bool may_be_repeat) {
+  Write forgotten{.seen = true, .delivered = true};
+  Write& write = known != nullptr ? *known : forgotten;
+  const bool resent = seen.gist.rtx;
+  count_marks(seen, write, may_be_repeat);
+  if (may_be_repeat) return;
+  retransmissions_ += resent ? 1 : 0;
+  if (!resent && !write.seen) reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
+  write.timed_from = resent || write.seen ? kNever : seen.time();
+  write.repeated = std::exchange(write.seen, true);
+  write.port = seen.gist.entropy.port;
+  if (!seen.trimmed && !std::exchange(write.delivered, true)) bytes_ += seen.gist.payload_size;
+}
+
 void ConnectionMeter::on_write(const Seen& seen, bool may_be_repeat) {
   const Seq seq = unwrap(seen.gist.psn, highest_.value_or(0));
-  const bool resent = seen.gist.rtx;
-  // It has been acknowledged, or else it is too late to be anything but a copy.
-  Write forgotten{.seen = true, .delivered = true};
-  Write* known = record(seq);
-  Write& write = known != nullptr ? *known : forgotten;
-  const bool is_plain = !resent && !write.seen && !seen.trimmed && !seen.gist.marked && !may_be_repeat;
-  if (is_plain) [[likely]] {
-    write = {.timed_from = seen.time(), .seen = true, .delivered = true, .port = seen.gist.entropy.port};
+  Write* write = record(seq);
+  if (write != nullptr && !write->seen && !seen.gist.rtx && !seen.trimmed && !seen.gist.marked && !may_be_repeat)
+      [[likely]] {
+    *write = {.timed_from = seen.time(), .seen = true, .delivered = true, .port = seen.gist.entropy.port};
     reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
     bytes_ += seen.gist.payload_size;
   } else {
-    count_marks(seen, write, may_be_repeat);
+    on_eventful_write(seen, seq, write, may_be_repeat);
     if (may_be_repeat) return;
-    retransmissions_ += resent ? 1 : 0;
-    if (!resent && !write.seen) reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
-    write.timed_from = resent || write.seen ? kNever : seen.time();
-    write.repeated = std::exchange(write.seen, true);
-    write.port = seen.gist.entropy.port;
-    if (!seen.trimmed && !std::exchange(write.delivered, true)) bytes_ += seen.gist.payload_size;
   }
   if (packets_++ == 0) first_write_ = seen.time();
   last_write_ = seen.time();

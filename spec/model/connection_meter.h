@@ -83,6 +83,7 @@ class ConnectionMeter {
   };
 
   Write* record(Seq seq);
+  void on_eventful_write(const Seen& seen, Seq seq, Write* known, bool may_be_repeat);
   void count_marks(const Seen& seen, Write& write, bool may_be_repeat);
 
   Seq history_;

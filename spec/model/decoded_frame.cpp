@@ -1,5 +1,7 @@
 #include "spec/model/decoded_frame.h"
 
+#include "spec/model/device/format_monitor.h"
+
 namespace mrcheck {
 
 Gist::Gist(const FrameView& frame) {
@@ -34,6 +36,7 @@ Gist::Gist(const FrameView& frame) {
 
 [[gnu::flatten]] DecodedFrame::DecodedFrame(ByteSpan captured, std::size_t wire_length, Link link, UdpPorts ports)
     : view(captured, wire_length, link, ports), gist(view) {
+  is_plain_write = FormatMonitor::is_plain_write(view, gist);
   if (view.protocol() == Protocol::kMrc) icrc = examine_icrc(view);
 }
 

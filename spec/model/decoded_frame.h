@@ -9,10 +9,11 @@ namespace mrcheck {
 struct DecodedFrame {
   DecodedFrame(ByteSpan captured, std::size_t wire_length, Link link, UdpPorts ports);
 
-  FrameView view;
-  IcrcCheck icrc;  // of an MRC frame
+  [[no_unique_address]] FrameView view;  // so that the whole fills three cache lines
+  IcrcCheck icrc;                        // of an MRC frame
   // The capture may have shown this very packet already, so it is judged but not counted.
   bool may_be_repeat = false;
+  bool is_plain_write = false;  // see FormatMonitor
   Gist gist;
 };
 

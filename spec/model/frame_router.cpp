@@ -28,8 +28,15 @@ bool comes_from_responder(PacketKind kind) { return is_feedback(kind) || kind ==
 bool was_held(const Seen& seen) { return seen.event.direction == Direction::kFromDevice; }
 
 void note_write(Connection& connection, const Seen& seen) {
-  if (!connection.p_key || seen.gist.psn - connection.highest_psn > 0) connection.highest_psn = seen.gist.psn;
-  if (!connection.p_key) connection.p_key = seen.gist.bth().p_key();
+  if (!connection.p_key) [[unlikely]] {
+    connection.p_key = seen.gist.bth().p_key();
+    connection.highest_psn = seen.gist.psn;
+  }
+  connection.highest_psn = connection.highest_psn + std::max(seen.gist.psn - connection.highest_psn, 0);
+}
+
+[[gnu::noinline, gnu::flatten]] bool check_format(Host& sender, const Seen& seen) {
+  return sender.format.on_sent(seen);
 }
 
 // Unlike a verdict, a measurement needs the frame's true time.
@@ -96,7 +103,8 @@ void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event) {
 // What route_any() comes to for most frames of a capture: an undamaged write, on a connection that is under way.
 [[gnu::flatten]] bool FrameRouter::route_whole_write(const DecodedFrame& decoded, const FrameEvent& event) {
   const Gist& gist = decoded.gist;
-  if (!gist.has_whole_content() || decoded.icrc.status != IcrcStatus::kOk || decoded.may_be_repeat) [[unlikely]]
+  const bool is_whole = decoded.is_plain_write || gist.has_whole_content();
+  if (!is_whole || decoded.icrc.status != IcrcStatus::kOk || decoded.may_be_repeat) [[unlikely]]
     return false;
   const Flow* flow = table_.recent_flow(gist.source, gist.destination, gist.qpn);
   Connection* connection = flow != nullptr ? flow->requested : nullptr;
@@ -104,8 +112,11 @@ void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event) {
     return false;
   const Seen seen{decoded.view, gist, event};
   flow->sender->icrc.on_sent(seen, decoded.icrc, false);
-  if (!flow->sender->format.on_sent(seen)) [[unlikely]]
+  if (decoded.is_plain_write) [[likely]] {
+    FormatMonitor::on_plain_write(ledger_);
+  } else if (!check_format(*flow->sender, seen)) {
     return true;
+  }
   note_write(*connection, seen);
   connection->last_frame = event.time;
   connection->meter.on_write(seen, false);

@@ -16,6 +16,8 @@ struct WriteContent {
   std::uint16_t msn = 0;
   std::uint16_t rqmsn = 0;
   std::uint8_t opcode = 0;  // 0 if no whole copy has been seen
+
+  bool operator==(const WriteContent&) const = default;
 };
 
 class Gist {

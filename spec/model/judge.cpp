@@ -79,7 +79,11 @@ FrameView Judge::observe(const FrameEvent& event) {
   return frame.view;
 }
 
-void Judge::observe(const FrameEvent& event, const DecodedFrame& frame) { router_->observe(event, frame); }
+[[gnu::flatten]] bool Judge::observe(const FrameEvent& event, const DecodedFrame& frame) {
+  Router& router = *router_;
+  router.observe(event, frame);
+  return !router.frames.is_full();
+}
 
 void Judge::observe(const HostEvent& event) {
   router_->release_until(event.time);
@@ -108,8 +112,6 @@ std::vector<ReadingEvidence> Judge::readings() const {
 }
 
 bool Judge::roles_are_ambiguous() const { return router_->frames.roles_are_ambiguous(); }
-
-bool Judge::is_full() const { return router_->frames.is_full(); }
 
 ConnectionsResult Judge::connections() const { return router_->table.statistics(); }
 

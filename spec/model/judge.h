@@ -25,8 +25,9 @@ class Judge {
   void foresee(const DecodedFrame& frame, Time time);
   // Events come in time order. The view is of the event's bytes.
   FrameView observe(const FrameEvent& event);
-  // For a caller that has decoded the event's bytes, with the ports of the settings.
-  void observe(const FrameEvent& event, const DecodedFrame& frame);
+  // For a caller that has decoded the event's bytes, with the ports of the settings. False once the judge is full: it
+  // has had to leave a frame unjudged, and the ledger's doubt says why.
+  bool observe(const FrameEvent& event, const DecodedFrame& frame);
   void observe(const HostEvent& event);
   // Judges what is still open. Nothing may be observed afterwards.
   void finish(Time end);
@@ -36,8 +37,6 @@ class Judge {
   std::vector<ReadingEvidence> readings() const;
   // An address was seen in both roles, so a capture taken at one role does not say whose ports those were.
   bool roles_are_ambiguous() const;
-  // It has had to leave a frame unjudged, and the ledger's doubt says why.
-  bool is_full() const;
   // Of a capture; a run keeps no statistics.
   ConnectionsResult connections() const;
   std::size_t connection_count() const;

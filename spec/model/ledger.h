@@ -50,7 +50,7 @@ class Ledger {
  public:
   static constexpr std::uint64_t kListedForEachRequirement = 5;
 
-  void exercise(Req requirement) { ++exercised_[index_of(requirement)]; }
+  void exercise(Req requirement, std::uint64_t times = 1) { exercised_[index_of(requirement)] += times; }
   void breach(Req requirement, const Where& where, std::string message);
   // Worth a remark, but the device may not be to blame.
   void remark(Req requirement, const Where& where, std::string message);

@@ -24,20 +24,9 @@ class SeqWindow {
 
   // Widens the range to include `at`.
   Record& operator[](std::int64_t at) {
-    if (at >= end_) {
-      reserve(at + 1 - begin_);
-      Record* const ring = ring_.data();
-      const std::int64_t mask = mask_;
-      for (std::int64_t skipped = std::exchange(end_, at + 1); skipped < at; ++skipped) ring[skipped & mask] = blank_;
-      // With many connections, the ring has left the cache since its last round.
-      const auto* next = reinterpret_cast<const char*>(&ring[(at + 3) & mask]);
-      for (std::size_t offset = 0; offset < sizeof(Record); offset += 64) __builtin_prefetch(next + offset, 1);
-      return ring[at & mask] = blank_;
-    }
-    if (at < begin_) {
-      reserve(end_ - at);
-      while (begin_ > at) ring_[--begin_ & mask_] = blank_;
-    }
+    if (at < begin_ || at >= blank_until_) [[unlikely]]
+      make_room(at);
+    end_ = std::max(end_, at + 1);
     return ring_[at & mask_];
   }
 
@@ -47,21 +36,36 @@ class SeqWindow {
     __builtin_prefetch(&ring_[(begin_ + 8) & mask_]);
   }
   void forget_below(std::int64_t at) {
-    if (at <= begin_) return;
-    begin_ = at;
-    if (end_ < at) end_ = at;
+    begin_ = std::max(begin_, at);
+    end_ = std::max(end_, at);
   }
   // For when memory counts for more than time. Records may move.
   void give_back_room() {
     constexpr std::int64_t kWorthKeeping = 32;
     if (mask_ >= kWorthKeeping && 4 * size() <= mask_ + 1) resize(std::max(2 * size(), kWorthKeeping));
   }
-  void restart_at(std::int64_t at) { begin_ = end_ = at; }
+  void restart_at(std::int64_t at) { begin_ = end_ = blank_until_ = at; }
 
  private:
   // Not a constant, which g++ would build on the stack each time and then stall on copying.
   static inline Record blank_{};
 
+  // Several records are blanked at a time, so that it makes no difference whether a packet comes in its turn.
+  [[gnu::noinline]] void make_room(std::int64_t at) {
+    constexpr std::int64_t kAhead = 8;
+    if (at < begin_) {
+      reserve(end_ - at);
+      while (begin_ > at) ring_[--begin_ & mask_] = blank_;
+      blank_until_ = end_;
+      return;
+    }
+    reserve(at + 1 - begin_);
+    Record* const ring = ring_.data();
+    const std::int64_t mask = mask_;
+    const std::int64_t until = std::min(at + kAhead, begin_ + mask + 1);
+    for (std::int64_t next = std::max(blank_until_, end_); next < until; ++next) ring[next & mask] = blank_;
+    blank_until_ = until;
+  }
   void reserve(std::int64_t wanted) {
     if (wanted > mask_ + 1) resize(wanted);
   }
@@ -72,12 +76,14 @@ class SeqWindow {
     for (std::int64_t at = begin_; at < end_; ++at) other[at & (capacity - 1)] = ring_[at & mask_];
     ring_ = std::move(other);
     mask_ = capacity - 1;
+    blank_until_ = end_;
   }
 
   std::vector<Record> ring_;
   std::int64_t mask_ = -1;
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;
+  std::int64_t blank_until_ = 0;  // the records from end_ up to here are ready for use
 };
 
 }  // namespace mrcheck

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "traffic/capture/mapped_range.h"
 
@@ -75,6 +76,7 @@ class ByteStream {
   std::shared_ptr<std::atomic<bool>> lost_ = std::make_shared<std::atomic<bool>>();
   std::uint64_t mapped_until_ = 0;
   std::size_t long_bytes_ = 0;  // in long records, since more was last shown
+  std::thread::id last_reader_;
   bool pinned_ = false;
   std::shared_ptr<Bytes> window_ = std::make_shared<Bytes>();
   const std::uint8_t* data_ = nullptr;

@@ -43,22 +43,21 @@ void CaptureFile::warn(std::string_view message) {
 void CaptureFile::warn_of_link_type(Interface& from) {
   from.warned = true;
   warn(fmt::format("link type {} is not supported, so frame {} and others of its interface are not decoded",
-                   from.link_type, frame_.number));
+                   from.link_type, count_));
 }
 
 // The queues of one interface stamp a little out of turn, but are written in the order that the host saw. Several
 // interfaces are written as their buffers fill, and files may have been joined end to end.
 void CaptureFile::note_step_back(Duration step, const Interface& from) {
-  const Duration harmless = from.port == frame_.port ? 1ms : 10us;
+  const Duration harmless = from.port == last_port_ ? 1ms : 10us;
   if (step <= harmless || std::exchange(has_stepped_back_, true)) return;
   set_.is_in_time_order = false;
-  warn(fmt::format("frame {} is {} older than the one before it; reordercap sorts a file by time", frame_.number + 1,
+  warn(fmt::format("frame {} is {} older than the one before it; reordercap sorts a file by time", count_ + 1,
                    to_string(step)));
 }
 
 bool CaptureFile::finish() {
-  if (!stream_.is_pinned() && stream_.is_cut())
-    warn(fmt::format("the file is cut short after frame {}", frame_.number));
+  if (!stream_.is_pinned() && stream_.is_cut()) warn(fmt::format("the file is cut short after frame {}", count_));
   return false;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "spec/prefetch.h"
 #include "traffic/capture/byte_stream.h"
 #include "traffic/capture/link_layer.h"
 #include "traffic/capture/reader.h"
@@ -28,13 +29,11 @@ struct CaptureInput {
 
 class CaptureFile {
  public:
-  explicit CaptureFile(CaptureInput input) : stream_(std::move(input.stream)), set_(input.set) {
-    frame_.file = input.index;
-  }
+  explicit CaptureFile(CaptureInput input) : stream_(std::move(input.stream)), set_(input.set), index_(input.index) {}
   virtual ~CaptureFile() = default;
 
   // False at the end of the file, after which it must not be called again.
-  virtual bool advance() = 0;
+  bool advance() { return read_next(frame_); }
   const CapturedFrame& frame() const { return frame_; }
   // As advance(), for as many frames as one read of the file brings. They are not copied.
   virtual bool read(FrameBatch& batch) = 0;
@@ -49,12 +48,17 @@ class CaptureFile {
     bool warned = false;
   };
 
-  // For read(). Given the final class, its advance() is inlined.
+  virtual bool read_next(CapturedFrame& frame) = 0;
+
+  // For read(). Given the final class, its read_next() is inlined.
   template <class File>
   bool fill(FrameBatch& batch, File& file) {
+    constexpr std::size_t kFramesAhead = 32;
     batch.frames.clear();
     stream_.move_window(batch.storage);
-    for (; file.advance(); stream_.pin(true)) batch.frames.push_back(frame_);
+    for (; file.read_next(batch.frames.emplace_back()); stream_.pin(true))
+      prefetch_later_element(batch.frames.back(), kFramesAhead);
+    batch.frames.pop_back();
     stream_.pin(false);
     batch.mapping = stream_.mapping();
     return !batch.frames.empty();
@@ -75,23 +79,30 @@ class CaptureFile {
   // Returns false, having warned if the file has ended and was cut short.
   bool finish();
 
-  void set_frame(Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) {
+  void set_frame(CapturedFrame& frame, Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) {
+    if (time < last_time_) [[unlikely]]
+      note_step_back(last_time_ - time, from);
     wire_length = std::max(wire_length, bytes.size());
     // A trimmed packet that keeps its IP length would take the FCS for its own bytes.
-    frame_.wire_length = wire_length - std::min(wire_length, from.fcs_size);
-    frame_.bytes = bytes.first(std::min(bytes.size(), frame_.wire_length));
-    if (time < frame_.time) [[unlikely]]
-      note_step_back(frame_.time - time, from);
-    frame_.time = time;
-    frame_.port = from.port;
-    ++frame_.number;
-    frame_.link = Link::kEthernet;
-    frame_.decodable = is_bare_ethernet(from.link_type, frame_.bytes) || unwrap(from.link_type, frame_);
-    if (!frame_.decodable && !from.warned) warn_of_link_type(from);
+    wire_length -= std::min(wire_length, from.fcs_size);
+    bytes = bytes.first(std::min(bytes.size(), wire_length));
+    frame.time = last_time_ = time;
+    frame.bytes = bytes;
+    frame.wire_length = wire_length;
+    frame.link = Link::kEthernet;
+    frame.port = last_port_ = from.port;
+    frame.file = index_;
+    frame.number = ++count_;
+    frame.decodable = is_bare_ethernet(from.link_type, bytes) || unwrap(from.link_type, frame);
+    if (!frame.decodable && !from.warned) warn_of_link_type(from);
   }
+  void set_empty_frame(CapturedFrame& frame) {
+    frame = {.time = last_time_, .port = last_port_, .file = index_, .number = ++count_, .decodable = false};
+  }
+  Time last_time() const { return last_time_; }
+  std::uint64_t count() const { return count_; }
 
   ByteStream stream_;
-  CapturedFrame frame_;
   bool swapped_ = false;
 
  private:
@@ -105,6 +116,11 @@ class CaptureFile {
   [[gnu::cold, gnu::noinline]] void note_step_back(Duration step, const Interface& from);
 
   CaptureSet& set_;
+  std::size_t index_;
+  CapturedFrame frame_;
+  Time last_time_;
+  std::uint64_t count_ = 0;
+  std::uint16_t last_port_ = 0;
   bool has_stepped_back_ = false;
 };
 

@@ -28,7 +28,7 @@ class PcapFile final : public CaptureFile {
 
   [[gnu::flatten]] bool read(FrameBatch& batch) override { return fill(batch, *this); }
 
-  bool advance() override {
+  bool read_next(CapturedFrame& frame) override {
     const std::uint8_t* record = stream_.peek(kRecordHeaderSize);
     if (record == nullptr) return finish();
     const std::size_t size = load32(record + 8);
@@ -36,7 +36,7 @@ class PcapFile final : public CaptureFile {
     record = stream_.peek(kRecordHeaderSize + size);
     if (record == nullptr) return finish();
     const Time time{std::chrono::seconds{load32(record)} + load32(record + 4) * tick_};
-    set_frame(interface_, time, {record + kRecordHeaderSize, size}, load32(record + 12));
+    set_frame(frame, interface_, time, {record + kRecordHeaderSize, size}, load32(record + 12));
     stream_.skip(kRecordHeaderSize + size);
     return true;
   }

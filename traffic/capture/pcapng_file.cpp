@@ -48,12 +48,12 @@ class PcapngFile final : public CaptureFile {
 
   bool read(FrameBatch& batch) override { return fill(batch, *this); }
 
-  bool advance() override {
+  bool read_next(CapturedFrame& frame) override {
     while (load_block()) {
-      const std::uint64_t before = frame_.number;
-      read_block();
+      const std::uint64_t before = count();
+      read_block(frame);
       stream_.skip(body_.size() + kBlockOverhead);
-      if (frame_.number != before) return true;
+      if (count() != before) return true;
     }
     if (!stream_.is_pinned()) end_section();
     return finish();
@@ -85,17 +85,17 @@ class PcapngFile final : public CaptureFile {
     return true;
   }
 
-  void read_block() {
+  void read_block(CapturedFrame& frame) {
     switch (type_) {
       case pcapng::kPacketBlock:
-      case pcapng::kObsoletePacketBlock: return read_packet();
-      case pcapng::kSimplePacketBlock: return read_simple_packet();
+      case pcapng::kObsoletePacketBlock: return read_packet(frame);
+      case pcapng::kSimplePacketBlock: return read_simple_packet(frame);
       case pcapng::kSectionBlock: return read_section();
       case pcapng::kInterfaceBlock: return read_interface();
       case pcapng::kStatisticsBlock: return read_statistics();
       case pcapng::kJournalBlock:
       case pcapng::kCustomBlock:
-      case pcapng::kPrivateCustomBlock: return count_as_frame();
+      case pcapng::kPrivateCustomBlock: return set_empty_frame(frame);
       default: return;
     }
   }
@@ -162,29 +162,23 @@ class PcapngFile final : public CaptureFile {
     counted.dropped = std::max(counted.dropped, dropped);
   }
 
-  void read_packet() {
+  void read_packet(CapturedFrame& frame) {
     constexpr std::size_t kFixed = 20;
     const std::uint8_t* body = need(kFixed);
     Described& from = interface(type_ == pcapng::kPacketBlock ? load32(body) : load16(body));
     const std::size_t size = load32(body + 12);
     check_frame_size(size);
     const Time time = from.clock.time_of(std::uint64_t{load32(body + 4)} << 32 | load32(body + 8));
-    set_frame(from, time, {need(kFixed + size) + kFixed, size}, load32(body + 16));
+    set_frame(frame, from, time, {need(kFixed + size) + kFixed, size}, load32(body + 16));
   }
 
   // It has no time of its own, so it takes the previous frame's.
-  void read_simple_packet() {
+  void read_simple_packet(CapturedFrame& frame) {
     const std::uint32_t wire_length = load32(need(4));
     Described& from = interface(0);
     const std::size_t size = from.snap_length == 0 ? wire_length : std::min(wire_length, from.snap_length);
     check_frame_size(size);
-    set_frame(from, frame_.time, {need(4 + size) + 4, size}, wire_length);
-  }
-
-  // Wireshark gives these blocks a frame number although they hold no frame.
-  void count_as_frame() {
-    frame_ = {.time = frame_.time, .port = frame_.port, .file = frame_.file, .number = frame_.number + 1};
-    frame_.decodable = false;
+    set_frame(frame, from, last_time(), {need(4 + size) + 4, size}, wire_length);
   }
 
   std::uint32_t type_ = 0;

@@ -14,6 +14,22 @@ class FormatMonitor {
   // Any other frame that the device sent in a run.
   void on_foreign(const Seen& seen);
 
+  // A write without optional headers in which on_sent() would find no fault. This can be asked on any thread.
+  static bool is_plain_write(const FrameView& frame, const Gist& gist) {
+    const BthView bth = gist.bth();
+    return gist.has_whole_content() && !frame.has(Layer::kSrh) && !frame.has(Layer::kTseth) && bth.tver() == 0 &&
+           bth.res() == 0 && gist.udp_checksum == 0 && gist.udp_length == gist.datagram_size &&
+           gist.datagram_size >= gist.overhead + bth.pad() && gist.datagram_size % 4 == 0;
+  }
+  // What on_sent() comes to for it, in a capture whose classes are not known.
+  static void on_plain_write(Ledger& ledger) {
+    ledger.exercise(Req::WIRE_02);
+    ledger.exercise(Req::WIRE_03, 2);
+    ledger.exercise(Req::WIRE_05);
+    ledger.exercise(Req::WIRE_12);
+    ledger.exercise(Req::CONN_09);
+  }
+
  private:
   bool check_length(const Seen& seen);
   void check_reliability_bth(const Seen& seen);

@@ -36,10 +36,10 @@ void RequesterJudge::on_request(const Seen& seen) {
 [[gnu::noinline, gnu::flatten]] void RequesterJudge::on_passing_write(const Seen& seen) {
   const Seq seq = model_.locate(seen.gist.psn);
   if (model_.is_leap(seq)) segmentation_.catch_up(seen.time());
-  Transmission* packet = model_.record(seq);
-  if (packet == nullptr) return;
-  if (packet->copies > 0) segmentation_.on_repeat(seen, *packet);
-  model_.on_sent(seen, seq, *packet);
+  if (!model_.admit(seq)) return;
+  WholeCopy& first = model_.whole_copy(seq);
+  if (first.exists()) segmentation_.on_repeat(seen, first);
+  model_.on_seen(seen, seq, first);
   segmentation_.on_sent(seen.time());
 }
 
@@ -58,17 +58,19 @@ void RequesterJudge::on_write(const Seen& seen) {
     if (fit == WorkMonitor::Fit::kStranger) return;
   }
   if (model_.is_leap(seq)) segmentation_.catch_up(seen.time());
-  Transmission* packet = model_.record(seq);
-  if (packet == nullptr) return;
-  if (packet->copies > 0 && fit == WorkMonitor::Fit::kAsPosted) segmentation_.on_repeat(seen, *packet);
+  if (!model_.admit(seq)) return;
+  WholeCopy& first = model_.whole_copy(seq);
+  Transmission& packet = model_.record(seq);
+  if (first.exists() && fit == WorkMonitor::Fit::kAsPosted) segmentation_.on_repeat(seen, first);
   if (run_) {
-    run_->window.on_sent(seen, seq, packet->copies == 0);
-    run_->timers.on_sent(seen, seq, *packet);
+    run_->window.on_sent(seen, seq, packet.copies == 0);
+    run_->timers.on_sent(seen, seq, packet);
   }
-  retransmissions_.on_sent(seen, seq, *packet);
+  retransmissions_.on_sent(seen, seq, packet);
   stamps_.on_sent(seen);
-  model_.on_sent(seen, seq, *packet);
-  if (fit == WorkMonitor::Fit::kMisshapen) packet->content = {};
+  model_.on_sent(seen, packet);
+  model_.on_seen(seen, seq, first);
+  if (fit == WorkMonitor::Fit::kMisshapen) first = {};
   segmentation_.on_sent(seen.time());
 }
 

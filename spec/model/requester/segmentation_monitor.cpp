@@ -17,20 +17,20 @@ SegmentationMonitor::SegmentationMonitor(Subject& subject, const SendModel& mode
   from_connection_start_ = true;
 }
 
-[[gnu::noinline]] void SegmentationMonitor::on_repeat(const Seen& seen, const Transmission& earlier) {
+[[gnu::noinline]] void SegmentationMonitor::on_repeat(const Seen& seen, const WholeCopy& earlier) {
   const WriteContent& first = earlier.content;
-  if (first.opcode == 0 || !seen.gist.has_whole_content()) return;
+  if (!seen.gist.has_whole_content()) return;
   const WriteContent& again = seen.gist.content;
   subject_.check(Req::SEG_02, again.va == first.va, seen.at("reth.va"), "va is {:#x}, but it was {:#x} in {}", again.va,
-                 first.va, earlier.first_frame);
+                 first.va, earlier.frame);
   subject_.check(Req::SEG_03, again.r_key == first.r_key && again.dmalen == first.dmalen, seen.at("reth.dmalen"),
                  "r_key {:#x} and dmalen {} differ from {:#x} and {} in {}", again.r_key, again.dmalen, first.r_key,
-                 first.dmalen, earlier.first_frame);
+                 first.dmalen, earlier.frame);
   const bool same = again.opcode == first.opcode && again.size == first.size && again.msn == first.msn &&
                     again.immediate == first.immediate &&
                     (again.rqmsn == first.rqmsn || !opcode::has_immediate(first.opcode));
   subject_.check(Req::LOSS_06, same, seen.at(), "the opcode, METH, immediate value or size differs from {}",
-                 earlier.first_frame);
+                 earlier.frame);
 }
 
 void SegmentationMonitor::on_sent(Time now) {
@@ -46,11 +46,38 @@ void SegmentationMonitor::on_sent(Time now) {
   if (!next_ && (from_connection_start_ || model_.highest() - model_.lowest() >= longest_wait)) next_ = model_.lowest();
   if (!next_) return;
   while (*next_ <= model_.highest()) {
-    const Transmission* packet = model_.find(*next_);
-    const bool seen_whole = packet != nullptr && packet->content.opcode != 0;
-    if (!seen_whole && model_.highest() - *next_ < longest_wait) return;
+    if (model_.find_whole_copy(*next_) == nullptr && model_.highest() - *next_ < longest_wait) return;
     step(now);
+    pass_like_middles();
   }
+}
+
+// What step() comes to for most packets: each is a full Middle that differs from the one before only by its address.
+void SegmentationMonitor::pass_like_middles() {
+  if (previous_.opcode != opcode::kWriteMiddle || pmtu_ == 0 || previous_.size != pmtu_) return;
+  WriteContent expected = previous_;
+  const WholeCopy* last = nullptr;
+  Seq seq = *next_;
+  for (;; ++seq) {
+    expected.va += expected.size;
+    const WholeCopy* copy = model_.find_whole_copy(seq);
+    if (copy == nullptr || copy->content != expected || expected.dmalen <= bytes_through(expected)) break;
+    last = copy;
+  }
+  if (last == nullptr) return;
+  const std::uint64_t packets = seq - *std::exchange(next_, seq);
+  previous_ = last->content;
+  previous_frame_ = last->frame;
+  Ledger& ledger = subject_.ledger();
+  ledger.exercise(Req::SEG_01, 2 * packets);
+  ledger.exercise(Req::SEG_02, packets);
+  ledger.exercise(Req::SEG_03, 3 * packets);
+  ledger.exercise(Req::SEG_12, packets);
+}
+
+// At least, if the message's start was not seen.
+std::uint64_t SegmentationMonitor::bytes_through(const WriteContent& packet) const {
+  return (message_start_ ? packet.va - *message_start_ : 0) + packet.size;
 }
 
 void SegmentationMonitor::finish(Time end) {
@@ -59,9 +86,9 @@ void SegmentationMonitor::finish(Time end) {
 }
 
 void SegmentationMonitor::step(Time now) {
-  const Transmission* sent = model_.find(*next_);
+  const WholeCopy* sent = model_.find_whole_copy(*next_);
   next_ = std::max(*next_ + 1, model_.lowest());
-  if (sent == nullptr || sent->content.opcode == 0) {
+  if (sent == nullptr) {
     previous_ = {};
     message_start_.reset();
     rqmsn_change_.reset();
@@ -70,7 +97,7 @@ void SegmentationMonitor::step(Time now) {
     return;
   }
   const WriteContent& packet = sent->content;
-  const Where where{now, sent->first_frame};
+  const Where where{now, sent->frame};
   const bool starts = opcode::starts_message(packet.opcode);
   bool follows = previous_.opcode != 0;
   if (follows) {
@@ -87,7 +114,7 @@ void SegmentationMonitor::step(Time now) {
   check_size(packet, where);
   if (opcode::ends_message(packet.opcode)) check_message_end(packet, where);
   previous_ = packet;
-  previous_frame_ = sent->first_frame;
+  previous_frame_ = sent->frame;
 }
 
 void SegmentationMonitor::check_size(const WriteContent& packet, const Where& where) {
@@ -106,7 +133,7 @@ void SegmentationMonitor::check_size(const WriteContent& packet, const Where& wh
     subject_.breach(Req::SEG_01, where, "a {} carries {} bytes, which fits no PMTU", name, packet.size);
   }
 
-  const std::uint64_t through = (message_start_ ? packet.va - *message_start_ : 0) + packet.size;
+  const std::uint64_t through = bytes_through(packet);
   const bool whole = opcode::ends_message(packet.opcode);
   const bool fits = whole && message_start_ ? packet.dmalen == through : packet.dmalen > through;
   subject_.check(Req::SEG_03, fits, in(where, "reth.dmalen"),

@@ -11,7 +11,7 @@ class SegmentationMonitor {
   SegmentationMonitor(Subject& subject, const SendModel& model);
 
   // Before the model takes in the copy.
-  void on_repeat(const Seen& seen, const Transmission& earlier);
+  void on_repeat(const Seen& seen, const WholeCopy& earlier);
   // After it has.
   void on_sent(Time now);
   // Judges all that need not wait for a missing packet.
@@ -20,6 +20,8 @@ class SegmentationMonitor {
 
  private:
   void step(Time now);
+  void pass_like_middles();
+  std::uint64_t bytes_through(const WriteContent& packet) const;
   void check_size(const WriteContent& packet, const Where& where);
   void check_continuation(const WriteContent& packet, const Where& where);
   void check_new_message(const WriteContent& packet, const Where& where);

@@ -16,45 +16,52 @@ SendModel::SendModel(Subject& subject, const QpConnected* qp, Seq history)
   if (qp != nullptr) locate(qp->attributes.first_send_psn);
 }
 
+[[gnu::noinline]] void SendModel::restart_at(Seq seq) {
+  first_ = seq;
+  known_cack_ = bound_cack_ = acked_ = seq - 1;
+  whole_copies_.restart_at(seq);
+  sent_.restart_at(seq);
+}
+
 Seq SendModel::locate(Psn psn) {
   if (!located_) {
     located_ = true;
-    first_ = psn.value();
-    highest_ = known_cack_ = bound_cack_ = acked_ = first_ - 1;
-    sent_.restart_at(first_);
+    restart_at(psn.value());
+    highest_ = first_ - 1;
   }
   return unwrap(psn, highest_);
 }
 
 bool SendModel::is_leap(Seq seq) const { return seq > highest_ + (qp_ != nullptr ? 2 * kMaxWindow : kLongestLeap); }
 
-Transmission* SendModel::record(Seq seq) {
+bool SendModel::admit(Seq seq) {
   if (is_leap(seq)) {
-    if (qp_ != nullptr) return nullptr;
+    if (qp_ != nullptr) return false;
     // The capture has a long gap.
-    sent_.restart_at(seq);
-    first_ = seq;
-    known_cack_ = bound_cack_ = acked_ = seq - 1;
+    restart_at(seq);
   }
   // Feedback cannot be relied on elsewhere on the path, so there the highest PSN moves the range along too.
   const Seq lowest_kept = subject_.sees_everything() ? highest_ - 2 * kMaxWindow
                           : history_ == kFullHistory ? highest_ - 8 * history_
                                                      : std::max(highest_, seq) - 4 * history_ + 1;
   const Seq floor = std::max(known_cack_ - history_, lowest_kept);
-  sent_.forget_below(floor);
-  return seq >= (qp_ != nullptr ? std::max(floor, first_) : floor) ? &sent_[seq] : nullptr;
+  whole_copies_.forget_below(floor);
+  if (subject_.sees_everything()) sent_.forget_below(floor);
+  return seq >= (qp_ != nullptr ? std::max(floor, first_) : floor);
 }
 
-void SendModel::on_sent(const Seen& seen, Seq seq, Transmission& packet) {
+void SendModel::on_seen(const Seen& seen, Seq seq, WholeCopy& first) {
+  has_sent_ = true;
+  highest_ = std::max(highest_, seq);
+  if (!first.exists() && seen.gist.has_whole_content()) first = {seen.gist.content, seen.event.id};
+}
+
+void SendModel::on_sent(const Seen& seen, Transmission& packet) {
   // Until the last ACK has bound the device, its timer may still be the old one.
   if (acked_ >= highest_ && seen.time() >= idle_binds_) busy_since_ = seen.time();
   idle_binds_ = kNever;
-  has_sent_ = true;
-  highest_ = std::max(highest_, seq);
-  if (packet.copies == 0) packet.first_frame = seen.event.id;
   if (packet.copies < UINT16_MAX) ++packet.copies;
   if (packet.unused_nacks > 0) --packet.unused_nacks;
-  if (packet.content.opcode == 0 && seen.gist.has_whole_content()) packet.content = seen.gist.content;
   packet.last_frame = seen.event.id;
   packet.last_sent = seen.time();
   packet.last_fault = seen.event.fault;
@@ -82,6 +89,8 @@ void SendModel::on_sack(const Seen& seen, const SackReport& sack) {
   if (history_ < kFullHistory) {
     sent_.forget_below(known_cack_ - history_);
     sent_.give_back_room();
+    whole_copies_.forget_below(known_cack_ - history_);
+    whole_copies_.give_back_room();
   }
   if (sack.trigger) report(*sack.trigger, binds);
   if (const auto& claims = subject_.settings().claims) {

@@ -8,9 +8,16 @@
 
 namespace mrcheck {
 
-struct Transmission {
+// The first copy of a PSN that was seen whole.
+struct WholeCopy {
   WriteContent content;
-  PackedFrameId first_frame;
+  PackedFrameId frame;
+
+  bool exists() const { return content.opcode != 0; }
+};
+
+// Kept only where all that the requester receives is seen too.
+struct Transmission {
   PackedFrameId last_frame;
   Time last_sent;
   Time sack_binds = kNever;    // from when the device must know that it was received
@@ -31,11 +38,20 @@ class SendModel {
   Seq locate(Psn psn);
   // So far ahead that recording it would forget all the others.
   bool is_leap(Seq seq) const;
-  // Null for a PSN too far from the others to keep.
-  Transmission* record(Seq seq);
+  // Moves the range along. False for a PSN too far from the others to keep.
+  bool admit(Seq seq);
+  // These two are for a PSN that has just been admitted.
+  WholeCopy& whole_copy(Seq seq) { return whole_copies_[seq]; }
+  Transmission& record(Seq seq) { return sent_[seq]; }
+  const WholeCopy* find_whole_copy(Seq seq) const {
+    const WholeCopy* copy = whole_copies_.find(seq);
+    return copy != nullptr && copy->exists() ? copy : nullptr;
+  }
   Transmission* find(Seq seq) { return sent_.find(seq); }
   const Transmission* find(Seq seq) const { return sent_.find(seq); }
-  void on_sent(const Seen& seen, Seq seq, Transmission& packet);
+  // For every write. Where there are records, it follows on_sent().
+  void on_seen(const Seen& seen, Seq seq, WholeCopy& first);
+  void on_sent(const Seen& seen, Transmission& packet);
 
   void on_sack(const Seen& seen, const SackReport& report);
   void on_nack(const Seen& seen, Seq seq);
@@ -49,7 +65,7 @@ class SendModel {
     return was_sent(seq) && seq > known_cack_ && find(seq) != nullptr && !find(seq)->reported;
   }
   Seq first() const { return first_; }
-  Seq lowest() const { return sent_.begin(); }
+  Seq lowest() const { return whole_copies_.begin(); }
   Seq highest() const { return highest_; }
   // The most that the device can have worked out from all its feedback.
   Seq known_cack() const { return known_cack_; }
@@ -64,6 +80,7 @@ class SendModel {
   bool is_too_soon_for_timer(Time now) const { return !has_been_busy(now, 0.25); }
 
  private:
+  void restart_at(Seq seq);
   void report(Seq seq, Time binds);
   void advance();
   bool has_been_busy(Time now, double timeouts) const;
@@ -71,7 +88,7 @@ class SendModel {
   Subject& subject_;
   const QpConnected* qp_;
   Seq history_;
-  SeqWindow<Transmission> sent_;
+  SeqWindow<WholeCopy> whole_copies_;
   bool located_ = false;
   bool has_sent_ = false;
   Seq first_ = 0;
@@ -81,6 +98,7 @@ class SendModel {
   Seq acked_ = 0;
   Time busy_since_;
   Time idle_binds_ = Time::min();
+  SeqWindow<Transmission> sent_;
 };
 
 }  // namespace mrcheck

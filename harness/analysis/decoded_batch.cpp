@@ -1,6 +1,7 @@
 #include "harness/analysis/decoded_batch.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "spec/prefetch.h"
 #include "traffic/capture/mapped_range.h"
@@ -10,12 +11,9 @@ namespace {
 
 constexpr std::size_t kFramesAhead = 8;
 
-std::uintptr_t address_of(const CapturedFrame& frame) { return reinterpret_cast<std::uintptr_t>(frame.bytes.data()); }
-
 // What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching.
 [[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame) {
-  constexpr std::size_t kLongFrame = 1536;
-  if (frame.bytes.size() > kLongFrame) return;
+  if (frame.bytes.size() >= FrameBatch::kLongFrame) return;
   const char* start = bytes_beyond(frame.bytes.data(), FrameBatch::kUsualBytes - kCacheLine / 2);
   for (std::size_t at = 0; at < frame.bytes.size() + kCacheLine; at += kCacheLine)
     __builtin_prefetch(bytes_beyond(start, at), 0, 2);
@@ -24,19 +22,30 @@ std::uintptr_t address_of(const CapturedFrame& frame) { return reinterpret_cast<
 }  // namespace
 
 bool DecodedBatch::read(FrameSource& source) {
-  earlier_mapping_ = std::move(batch_.mapping);
-  const bool has_frames = source.read(batch_);
+  if (!source.read(batch_)) return false;
   share_read_ = source.share_read();
-  return has_frames;
+  // A block that holds no frame gives one without an address.
+  const auto is_mapped = [&](const CapturedFrame& frame) { return batch_.mapping && !frame.bytes.empty(); };
+  const auto first = std::ranges::find_if(batch_.frames, is_mapped);
+  mapped_ = {};
+  if (first == batch_.frames.end()) return true;
+  mapped_ = {first->bytes.data(), &std::ranges::find_if(batch_.frames | std::views::reverse, is_mapped)->bytes.back()};
+  return true;
+}
+
+bool DecodedBatch::prefetches_next() const {
+  return !mapped_.empty() && mapped_.size() < batch_.frames.size() * FrameBatch::kLongFrame;
+}
+
+std::size_t DecodedBatch::footprint() const {
+  return mapped_.size() + batch_.storage->capacity() +
+         batch_.frames.capacity() * (sizeof(CapturedFrame) + sizeof(DecodedFrame));
 }
 
 void DecodedBatch::decode(UdpPorts ports) {
-  earlier_mapping_.reset();
-  if (batch_.mapping) {
-    const std::uint8_t* first = batch_.frames.front().bytes.data();
-    const std::size_t span = address_of(batch_.frames.back()) - address_of(batch_.frames.front());
-    const std::size_t size = std::clamp(span, FrameBatch::kUsualBytes, 4 * FrameBatch::kUsualBytes);
-    batch_.mapping->fault_in(first, 3 * size, 4 * size);
+  if (!mapped_.empty()) {
+    const std::size_t size = std::clamp(mapped_.size(), FrameBatch::kUsualBytes, 4 * FrameBatch::kUsualBytes);
+    batch_.mapping->fault_in(mapped_.data(), 3 * size, 4 * size);
   }
   std::uint64_t bytes = 0;
   decoded_.clear();

@@ -6,13 +6,19 @@
 
 namespace mrcheck {
 
-class alignas(64) DecodedBatch {
+class DecodedBatch {
  public:
   // False at the end.
   bool read(FrameSource& source);
   // It may run beside the reading and decoding of other batches.
   void decode(UdpPorts ports);
+  // Its frames are no longer needed.
+  void release() { batch_.mapping.reset(); }
 
+  // Decoding it brings the next batch into the cache, without which reading that would wait for every header.
+  bool prefetches_next() const;
+  // The memory that it keeps resident once it is decoded.
+  std::size_t footprint() const;
   std::span<const CapturedFrame> frames() const { return batch_.frames; }
   std::span<const DecodedFrame> decoded() const { return decoded_; }
   std::uint64_t bytes() const { return bytes_; }
@@ -20,9 +26,8 @@ class alignas(64) DecodedBatch {
 
  private:
   FrameBatch batch_;
-  // Unmapping is slow, so it is kept out of the reading, for which the other threads wait.
-  std::shared_ptr<const MappedRange> earlier_mapping_;
   std::vector<DecodedFrame> decoded_;
+  ByteSpan mapped_;  // from its first frame to its last, if they lie in a mapped file
   std::uint64_t bytes_ = 0;
   std::optional<double> share_read_;
 };

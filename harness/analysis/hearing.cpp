@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "harness/analysis/decoded_batch.h"
 #include "harness/analysis/relay.h"
+#include "harness/analysis/stint.h"
 #include "spec/prefetch.h"
 #include "traffic/capture/link_layer.h"
 
@@ -14,6 +14,7 @@ namespace mrcheck {
 namespace {
 
 constexpr std::size_t kLookAhead = 6;
+constexpr std::size_t kStintBytes = std::size_t{8} << 20;
 constexpr std::size_t kMostWaitingFrames = 2048;
 constexpr std::size_t kMostWaitingBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostSpareConnections = 2048;
@@ -145,13 +146,13 @@ void Hearing::finish() {
 void hear(FrameSource& source, UdpPorts ports, std::span<const std::unique_ptr<Hearing>> hearings, std::size_t jobs,
           const std::function<void(const AnalysisProgress&)>& on_progress) {
   const std::size_t threads = threads_for(jobs);
-  std::vector<DecodedBatch> batches(relay_slots(threads));
+  std::vector<Stint> stints(threads);
+  // The judge's state has to follow it from core to core, so it moves seldom. One thread does best with little at a
+  // time.
+  const std::size_t room = threads == 1 ? 0 : kStintBytes;
   AnalysisProgress progress;
   if (on_progress) on_progress(progress);
-  const auto fetch = [&](std::size_t slot) { return batches[slot].read(source); };
-  const auto decode = [&](std::size_t slot) { batches[slot].decode(ports); };
-  const auto judge = [&](std::size_t slot) {
-    const DecodedBatch& batch = batches[slot];
+  const auto judge_batch = [&](const DecodedBatch& batch) {
     progress = {progress.frames + batch.frames().size(), progress.bytes + batch.bytes(), batch.share_read()};
     if (on_progress) on_progress(progress);
     bool goes_on = true;
@@ -162,6 +163,13 @@ void hear(FrameSource& source, UdpPorts ports, std::span<const std::unique_ptr<H
       last.set_spare(false);
       hearings = hearings.last(1);
     }
+    return goes_on;
+  };
+  const auto fetch = [&](std::size_t thread) { return stints[thread].read(source, ports, room); };
+  const auto decode = [&](std::size_t thread) { stints[thread].decode(ports); };
+  const auto judge = [&](std::size_t thread) {
+    const bool goes_on = std::ranges::all_of(stints[thread].batches(), judge_batch);
+    stints[thread].release();
     return goes_on;
   };
   run_relay(threads, {fetch, decode, judge});

@@ -5,117 +5,98 @@
 #include <thread>
 #include <vector>
 
+#include "spec/prefetch.h"
+
 namespace mrcheck {
 namespace {
 
-// Counts up whenever something has happened that a thread may be waiting for.
-class alignas(64) News {
+// Goes round the threads until one of them ends it.
+class alignas(kCacheLine) Baton {
  public:
-  std::uint32_t latest() const { return count_; }
-  void wait_past(std::uint32_t known) const {
-    // A batch lasts some tens of microseconds, which is less than waking a thread takes.
+  // False once it has ended.
+  bool wait_for(std::uint32_t thread) const {
+    // A wait is mostly shorter than waking a thread takes.
     constexpr int kSpins = 10'000;
-    for (int spin = 0; spin < kSpins; ++spin) {
-      if (count_.load(std::memory_order_acquire) != known) return;
+    for (int spin = 0;; ++spin) {
+      const std::uint32_t holder = holder_;
+      if (holder == thread || holder == kEnded) return holder == thread;
+      if (spin >= kSpins) holder_.wait(holder);
 #ifdef __x86_64__
       __builtin_ia32_pause();
 #endif
     }
-    count_.wait(known);
   }
-  void spread() {
-    ++count_;
-    count_.notify_all();
+  void pass(std::uint32_t from, std::uint32_t to) {
+    if (holder_.compare_exchange_strong(from, to)) holder_.notify_all();
+  }
+  void end() {
+    holder_ = kEnded;
+    holder_.notify_all();
   }
 
  private:
-  std::atomic<std::uint32_t> count_ = 0;
+  static constexpr std::uint32_t kEnded = UINT32_MAX;
+
+  std::atomic<std::uint32_t> holder_ = 0;
 };
+
+template <class Stage>
+std::exception_ptr error_of(Stage stage) {
+  try {
+    stage();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
 
 class Relay {
  public:
-  Relay(std::size_t threads, const RelayStages& stages) : slots_(relay_slots(threads)), stages_(stages) {
-    for (std::size_t thread = 1; thread < threads; ++thread)
-      helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
-  }
+  Relay(std::size_t threads, const RelayStages& stages) : threads_(threads), stages_(stages) {}
 
-  void consume_all() {
-    for (;; ++consumed_, news_.spread()) {
-      const std::size_t number = consumed_ % slots_.size();
-      Slot& slot = slots_[number];
-      produce_until([&] { return slot.is_ready.load(); });
-      if (slot.error) std::rethrow_exception(slot.error);
-      if (!slot.has_batch || !stages_.consume(number)) return;
-      slot.is_ready = false;
+  void run() {
+    std::vector<std::jthread> others;
+    try {
+      for (std::uint32_t thread = 1; thread < threads_; ++thread) others.emplace_back([this, thread] { work(thread); });
+    } catch (...) {
+      stop();
+      throw;
     }
+    work(0);
+    others.clear();
+    if (error_) std::rethrow_exception(error_);
   }
 
  private:
-  struct alignas(64) Slot {
-    std::atomic<bool> is_ready = false;
-    bool has_batch = false;
-    std::exception_ptr error;
-  };
-
-  void help(const std::stop_token& stop) {
-    const std::stop_callback wake(stop, [this] { news_.spread(); });
-    produce_until([&] { return stop.stop_requested() || drained_; });
-  }
-
-  template <class Condition>
-  void produce_until(Condition is_met) {
-    for (std::uint32_t known = news_.latest(); !is_met(); known = news_.latest()) {
-      if (!produce()) news_.wait_past(known);
+  void work(std::uint32_t thread) {
+    const std::uint32_t next = (thread + 1) % threads_;
+    while (fetching_.wait_for(thread)) {
+      bool has_more = false;
+      const std::exception_ptr unfetched = error_of([&] { has_more = stages_.fetch(thread); });
+      has_more ? fetching_.pass(thread, next) : fetching_.end();
+      const std::exception_ptr unprepared = error_of([&] { stages_.prepare(thread); });
+      if (!consuming_.wait_for(thread)) return;
+      bool goes_on = false;
+      error_ = unprepared ? unprepared : error_of([&] { goes_on = stages_.consume(thread); });
+      if (goes_on) error_ = unfetched;
+      goes_on&& has_more ? consuming_.pass(thread, next) : stop();
     }
   }
 
-  bool has_work() const { return !drained_ && fetched_ < consumed_ + slots_.size(); }
-
-  // False if there is nothing to do just now.
-  bool produce() {
-    if (!has_work() || is_fetching_.exchange(true)) return false;
-    if (!has_work()) {
-      end_fetching();
-      return false;
-    }
-    const std::size_t number = fetched_++ % slots_.size();
-    Slot& slot = slots_[number];
-    slot.has_batch = false;
-    attempt(slot, [&] { slot.has_batch = stages_.fetch(number); });
-    drained_ = !slot.has_batch;
-    end_fetching();
-    if (slot.has_batch) attempt(slot, [&] { stages_.prepare(number); });
-    slot.is_ready = true;
-    news_.spread();
-    return true;
+  void stop() {
+    fetching_.end();
+    consuming_.end();
   }
 
-  void end_fetching() {
-    is_fetching_ = false;
-    news_.spread();
-  }
-
-  template <class Stage>
-  static void attempt(Slot& slot, Stage stage) {
-    try {
-      stage();
-    } catch (...) {
-      slot.error = std::current_exception();
-    }
-  }
-
-  News news_;
-  std::vector<Slot> slots_;
+  Baton fetching_;
+  Baton consuming_;
+  std::uint32_t threads_;
   const RelayStages& stages_;
-  std::atomic<bool> is_fetching_ = false;
-  std::atomic<bool> drained_ = false;
-  std::atomic<std::uint64_t> fetched_ = 0;
-  std::atomic<std::uint64_t> consumed_ = 0;
-  std::vector<std::jthread> helpers_;  // last, so that they are joined first
+  std::exception_ptr error_;  // belongs to the consumer
 };
 
 }  // namespace
 
-void run_relay(std::size_t threads, const RelayStages& stages) { Relay(threads, stages).consume_all(); }
+void run_relay(std::size_t threads, const RelayStages& stages) { Relay(threads, stages).run(); }
 
 }  // namespace mrcheck

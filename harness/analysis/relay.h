@@ -1,5 +1,5 @@
-// Shares a stream of batches among threads so that the outcome is that of one thread. The caller's thread consumes
-// them all, so the consumer's state stays in one cache. The others fetch and prepare, and so does it rather than wait.
+// Shares a stream of work among threads so that the outcome is that of one thread. Each thread takes its piece through
+// all the stages, because handing frames to a core that shares no cache costs as much as decoding them.
 #pragma once
 
 #include <cstddef>
@@ -7,16 +7,14 @@
 
 namespace mrcheck {
 
-// Each stage is given the number of the slot that holds the batch.
+// Each stage is given the number of its thread.
 struct RelayStages {
-  std::function<bool(std::size_t)> fetch;    // one at a time; false at the end
+  std::function<bool(std::size_t)> fetch;    // one at a time; false if nothing follows this piece
   std::function<void(std::size_t)> prepare;  // side by side
   std::function<bool(std::size_t)> consume;  // in the order fetched; false to stop
 };
 
-constexpr std::size_t relay_slots(std::size_t threads) { return threads == 1 ? 1 : 4 * threads; }
-
-// An exception is thrown on once every earlier batch has been consumed.
+// What was fetched before an exception is still consumed. The exception is thrown on unless that says to stop.
 void run_relay(std::size_t threads, const RelayStages& stages);
 
 }  // namespace mrcheck

@@ -6,7 +6,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "harness/analysis/relay.h"
 #include "harness/tests/capture_kit.h"
 #include "spec/model/judge.h"
 #include "spec/random.h"
@@ -111,16 +110,18 @@ TEST_F(Analysis, RepeatsOfAFindingAreCountedAndTheFirstFewShown) {
   EXPECT_EQ(result.findings.back().repeats, 50U - 11 - 5);
 }
 
+// Each capture is long enough for every thread to have more than one stint.
 TEST_F(Analysis, AnyNumberOfJobsGivesTheSameResult) {
-  const std::string capture =
-      save(pcap(with_miscounts(generated(std::string("qps: 8\npackets: 4000") + kRoughNetwork))));
-  const Result one = judge({.captures = {capture}, .vantage = Vantage::kAtResponder, .jobs = 1});
-  ASSERT_EQ(one.verdict, Verdict::kFail);
-  for (const std::size_t jobs : {2, 8}) {
-    const Result many = judge({.captures = {capture}, .vantage = Vantage::kAtResponder, .jobs = jobs});
-    EXPECT_EQ(findings_of(many), findings_of(one));
-    for (std::size_t i = 0; i < one.requirements.size(); ++i)
-      EXPECT_EQ(many.requirements[i].exercised, one.requirements[i].exercised);
+  for (const std::string size : {"pmtu: 4096\npackets: 8000", "pmtu: 256\npackets: 40000"}) {
+    const std::string capture = save(pcap(with_miscounts(generated("qps: 8\n" + size + kRoughNetwork))));
+    const Result one = judge({.captures = {capture}, .vantage = Vantage::kAtResponder, .jobs = 1});
+    ASSERT_EQ(one.verdict, Verdict::kFail);
+    for (const std::size_t jobs : {2, 8}) {
+      const Result many = judge({.captures = {capture}, .vantage = Vantage::kAtResponder, .jobs = jobs});
+      EXPECT_EQ(findings_of(many), findings_of(one));
+      for (std::size_t i = 0; i < one.requirements.size(); ++i)
+        EXPECT_EQ(many.requirements[i].exercised, one.requirements[i].exercised);
+    }
   }
 }
 
@@ -147,26 +148,6 @@ TEST_F(Analysis, TheShortWayThroughTheJudgeMakesEveryCheck) {
     EXPECT_EQ(quick.ledger().breaches(requirement.key), thorough.ledger().breaches(requirement.key));
   }
   EXPECT_EQ(quick.connections().busiest.at(0).bytes, thorough.connections().busiest.at(0).bytes);
-}
-
-TEST(Relay, KeepsTheOrderAndThrowsOnlyAfterEarlierBatches) {
-  constexpr std::size_t kThreads = 3;
-  std::array<int, relay_slots(kThreads)> held{};
-  int next = 0;
-  std::vector<int> consumed;
-  const RelayStages stages{[&](std::size_t slot) {
-                             if (next == 1000) throw std::runtime_error("unreadable");
-                             held[slot] = next++;
-                             return true;
-                           },
-                           [&](std::size_t slot) { held[slot] *= 2; },
-                           [&](std::size_t slot) {
-                             consumed.push_back(held[slot]);
-                             return true;
-                           }};
-  EXPECT_THROW(run_relay(kThreads, stages), std::runtime_error);
-  ASSERT_EQ(consumed.size(), 1000U);
-  for (int i = 0; i < 1000; ++i) EXPECT_EQ(consumed[i], 2 * i);
 }
 
 TEST_F(Analysis, NeighbouringProtocolsAreNamedAndNeverJudged) {

@@ -12,7 +12,6 @@
 #include <cerrno>
 #include <utility>
 
-#include "spec/prefetch.h"
 #include "traffic/capture/reader.h"
 
 namespace mrcheck {
@@ -213,11 +212,6 @@ bool ByteStream::fill_by_mapping(std::size_t size) {
   const bool has_long_records = std::exchange(long_bytes_, 0) >= kReadSize / 2;
   end_ = std::min(mapping_->bytes().size(), at_ + std::max(size, has_long_records ? 4 * kReadSize : kReadSize));
   extent_->read = window_offset_ + end_;
-  // Each thread prefetches what follows its own batch. Another would wait for every header in turn.
-  const std::thread::id reader = std::this_thread::get_id();
-  if (std::exchange(last_reader_, reader) != reader && !has_long_records) {
-    for (std::size_t at = at_; at < end_; at += kCacheLine) __builtin_prefetch(data_ + at, 0, 2);
-  }
   return true;
 }
 

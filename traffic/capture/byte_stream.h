@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <thread>
 
+#include "traffic/capture/frame_source.h"
 #include "traffic/capture/mapped_range.h"
 
 namespace mrcheck {
@@ -32,9 +32,8 @@ class ByteStream {
   void skip(std::size_t size) {
     at_ += size;
     // Each header of a mapped file is a wait for memory, unless its place can be guessed: long records come in runs.
-    constexpr std::size_t kLongRecord = 1536;
     constexpr std::size_t kGuesses = 4;
-    if (size < kLongRecord || !maps_ || at_ + (kGuesses + 1) * size > mapping_->bytes().size()) return;
+    if (size < FrameBatch::kLongFrame || !maps_ || at_ + (kGuesses + 1) * size > mapping_->bytes().size()) return;
     long_bytes_ += size;
     for (std::size_t guess = 1; guess <= kGuesses; ++guess) {
       __builtin_prefetch(data_ + at_ + guess * size);
@@ -76,7 +75,6 @@ class ByteStream {
   std::shared_ptr<std::atomic<bool>> lost_ = std::make_shared<std::atomic<bool>>();
   std::uint64_t mapped_until_ = 0;
   std::size_t long_bytes_ = 0;  // in long records, since more was last shown
-  std::thread::id last_reader_;
   bool pinned_ = false;
   std::shared_ptr<Bytes> window_ = std::make_shared<Bytes>();
   const std::uint8_t* data_ = nullptr;

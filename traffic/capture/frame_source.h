@@ -29,6 +29,8 @@ class MappedRange;
 struct FrameBatch {
   // Small enough to stay in the cache between the kernel's copy and our reading of it.
   static constexpr std::size_t kUsualBytes = std::size_t{128} << 10;
+  // From this size on, the frames of a mapped file are prefetched one by one, not a batch ahead.
+  static constexpr std::size_t kLongFrame = 1536;
 
   std::vector<CapturedFrame> frames;
   std::shared_ptr<Bytes> storage = std::make_shared<Bytes>();

@@ -14,7 +14,7 @@ inline const char* bytes_beyond(const void* base, std::ptrdiff_t distance) {
   return reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(base) + distance);
 }
 
-// Takes the line from another core that has read it. A store would wait for that, one line after another.
+// Stores would wait for their lines one after another.
 [[gnu::always_inline]] inline void prefetch_for_writing(const char* line) {
 #ifdef __x86_64__
   // The builtin gives a hint for reading, unless the whole program is built for newer processors.

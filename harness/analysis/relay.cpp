@@ -26,6 +26,7 @@ class alignas(kCacheLine) Baton {
 #endif
     }
   }
+  // Once it has ended, this does nothing.
   void pass(std::uint32_t from, std::uint32_t to) {
     if (holder_.compare_exchange_strong(from, to)) holder_.notify_all();
   }
@@ -73,13 +74,15 @@ class Relay {
     while (fetching_.wait_for(thread)) {
       bool has_more = false;
       const std::exception_ptr unfetched = error_of([&] { has_more = stages_.fetch(thread); });
-      has_more ? fetching_.pass(thread, next) : fetching_.end();
+      if (!has_more) fetching_.end();
+      fetching_.pass(thread, next);
       const std::exception_ptr unprepared = error_of([&] { stages_.prepare(thread); });
       if (!consuming_.wait_for(thread)) return;
       bool goes_on = false;
       error_ = unprepared ? unprepared : error_of([&] { goes_on = stages_.consume(thread); });
       if (goes_on) error_ = unfetched;
-      goes_on&& has_more ? consuming_.pass(thread, next) : stop();
+      if (!goes_on || !has_more) stop();
+      consuming_.pass(thread, next);
     }
   }
 

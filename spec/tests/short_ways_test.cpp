@@ -18,6 +18,7 @@ constexpr std::uint32_t kPmtu = 256;
 std::vector<Packet> message(std::uint32_t packets) {
   static const Bytes payload(kPmtu);
   std::vector<Packet> list;
+  list.reserve(packets);
   for (std::uint32_t psn = 0; psn < packets; ++psn) {
     list.push_back({.envelope = {.ip = {IpAddress::v4(0xc0000201), IpAddress::v4(0xc0000202)}},
                     .bth = {.opcode = opcode::kWriteMiddle, .dqp = 2, .psn = psn},

@@ -3,6 +3,7 @@
 #include <isa-l/crc.h>
 
 #include "spec/wire/folded_crc.h"
+#include "spec/wire/icrc_layout.h"
 
 namespace mrcheck {
 namespace {
@@ -86,18 +87,42 @@ constexpr CrcMask mask_of(bool is_v4) {
   return mask;
 }
 
-inline std::uint32_t compute_usual(const FrameView& frame) {
-  static constexpr std::array kMasks{mask_of(false), mask_of(true)};
-  constexpr std::uint32_t kAfterLocalRouteHeader = 0x2144df1c;
+constexpr std::array kMasks{mask_of(false), mask_of(true)};
+constexpr std::uint32_t kAfterLocalRouteHeader = 0x2144df1c;
+
+ByteSpan usually_covered(const FrameView& frame) {
   const std::size_t start = frame.offset(Layer::kIp);
-  const ByteSpan covered(frame.bytes().data() + start, frame.datagram_end() - kIcrcSize - start);
+  return {frame.bytes().data() + start, frame.datagram_end() - kIcrcSize - start};
+}
+
+// Null if folded_crc() does not apply.
+const CrcMask* mask_for(const FrameView& frame) {
+  const ByteSpan covered = usually_covered(frame);
   const bool is_v4 = covered[0] >> 4 == 4;
-  const bool has_options = frame.offset(Layer::kUdp) != start + (is_v4 ? Ipv4::kSize : Ipv6::kSize);
-  if (has_options || !can_fold_crc(covered.size())) return compute_in_pieces(frame, {});
-  return folded_crc(kAfterLocalRouteHeader, covered, kMasks[is_v4 ? 1 : 0]);
+  const bool has_options = frame.offset(Layer::kUdp) != frame.offset(Layer::kIp) + (is_v4 ? Ipv4::kSize : Ipv6::kSize);
+  return has_options || !can_fold_crc(covered.size()) ? nullptr : &kMasks[is_v4 ? 1 : 0];
+}
+
+inline std::uint32_t compute_usual(const FrameView& frame) {
+  const CrcMask* mask = mask_for(frame);
+  return mask != nullptr ? folded_crc(kAfterLocalRouteHeader, usually_covered(frame), *mask) : compute_in_pieces(frame, {});
 }
 
 }  // namespace
+
+std::optional<IcrcLayout> IcrcLayout::of(const FrameView& frame) {
+  if (!stored_icrc(frame) || mask_for(frame) == nullptr) return std::nullopt;
+  IcrcLayout layout;
+  layout.start_ = frame.offset(Layer::kIp);
+  layout.size_ = usually_covered(frame).size();
+  layout.mask_ = mask_for(frame);
+  return layout;
+}
+
+bool IcrcLayout::is_right_in(const std::uint8_t* frame) const {
+  return folded_crc(kAfterLocalRouteHeader, {frame + start_, size_}, *mask_) ==
+         __builtin_bswap32(load_bits<0, 32>(frame + start_ + size_));
+}
 
 std::uint32_t compute_icrc(const FrameView& frame, IcrcCoverage coverage) {
   const bool is_usual = coverage.srv6 == reading::Srv6Icrc::kInner && coverage.nack == reading::TrimNackIcrc::kAsSent;

@@ -39,9 +39,6 @@ namespace {
 
 constexpr std::size_t kReadSize = FrameBatch::kUsualBytes;
 constexpr std::uint64_t kMinMappedFile = std::uint64_t{1} << 20;
-// Mapped pages count as resident, so only this much is mapped at a time.
-constexpr std::uint64_t kMappedSize = std::uint64_t{16} << 20;
-constexpr std::uint64_t kHugePage = std::uint64_t{2} << 20;
 
 // Decompresses with zlib.
 class GzipDecoder final : public ByteStream::Decoder {
@@ -161,14 +158,25 @@ void ByteStream::move_window(std::shared_ptr<Bytes> window) {
   end_ -= std::exchange(at_, 0);
 }
 
+std::shared_ptr<const MappedRange> ByteStream::map(std::uint64_t from, std::uint64_t to) const {
+  return MappedRange::map(file_.number(), from, to - from, lost_);
+}
+
+void ByteStream::skip_to(std::uint64_t offset) {
+  mapping_.reset();
+  at_ = end_ = 0;
+  extent_.read = window_offset_ = offset;
+  mapped_until_ = std::max(mapped_until_, offset);
+}
+
 bool ByteStream::fill_by_mapping(std::size_t size) {
   if (*lost_) check_still_whole();
   if (!mapping_ || at_ + size > mapping_->bytes().size()) {
     const std::uint64_t offset = window_offset_ + at_;
     if (offset + size > *extent_.size) return false;
-    const std::uint64_t start = offset / kHugePage * kHugePage;
-    const std::uint64_t end = std::min(std::max(start + kMappedSize, offset + size), *extent_.size);
-    mapping_ = MappedRange::map(file_.number(), start, end - start, lost_);
+    const std::uint64_t start = offset / MappedRange::kHugePage * MappedRange::kHugePage;
+    const std::uint64_t end = std::min(std::max(start + MappedRange::kUsualSize, offset + size), *extent_.size);
+    mapping_ = map(start, end);
     if (!mapping_) return false;
     data_ = mapping_->bytes().data();
     window_offset_ = start;

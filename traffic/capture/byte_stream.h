@@ -48,6 +48,13 @@ class ByteStream {
   // Set if the last peek showed mapped bytes, which last as long as it does.
   const std::shared_ptr<const MappedRange>& mapping() const { return mapping_; }
   void check_still_whole() const;
+
+  // The next three are for others to read a part of a mapped file.
+  bool is_mapped() const { return maps_; }
+  // Null if the system refuses. It may be called on any thread.
+  std::shared_ptr<const MappedRange> map(std::uint64_t from, std::uint64_t to) const;
+  void skip_to(std::uint64_t offset);
+  std::uint64_t offset() const { return window_offset_ + at_; }
   // While it is pinned, what a peek has shown stays valid, and a peek fails rather than read more.
   void pin(bool pinned) { pinned_ = pinned; }
   bool is_pinned() const { return pinned_; }

@@ -25,6 +25,13 @@ std::uint16_t CaptureFile::new_port(std::string_view name) {
   return port;
 }
 
+void CaptureFile::skip_plain(std::span<CapturedFrame> frames, std::uint64_t offset) {
+  std::uint64_t number = std::exchange(count_, count_ + frames.size());
+  for (CapturedFrame& frame : frames) frame.number = ++number;
+  last_time_ = frames.back().time;
+  stream_.skip_to(offset);
+}
+
 void CaptureFile::fail_oversize(std::string_view what, std::size_t size, std::size_t limit) const {
   stream_.fail(fmt::format("a {} of {} bytes is past the limit of {}", what, size, limit));
 }

@@ -31,6 +31,14 @@ class CaptureFile : public FrameSource {
   // Logs what has been counted so far. The file does that by itself at its end.
   virtual void log_losses() { sessions_.finish(); }
   const ByteStream& stream() const { return stream_; }
+  Time last_time() const { return last_time_; }
+  std::uint64_t count() const { return count_; }
+
+  // Reads the record at the start of `rest` if it is plain: it holds a frame, and changes nothing else that the file or
+  // its log keeps. Gives the record's size, or else 0. The frame gets no number. It may be called on any thread.
+  virtual std::size_t read_plain(ByteSpan rest, CapturedFrame& frame) const = 0;
+  // Goes on at `offset`, as if it had read these plain frames itself, and numbers them.
+  virtual void skip_plain(std::span<CapturedFrame> frames, std::uint64_t offset);
 
  protected:
   struct Interface {
@@ -74,28 +82,37 @@ class CaptureFile : public FrameSource {
   void set_frame(CapturedFrame& frame, Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) {
     if (time < last_time_) [[unlikely]]
       has_stepped_back_ = true;
+    last_time_ = time;
+    describe(frame, from, time, bytes, wire_length);
+    frame.number = ++count_;
+    if (!is_bare_ethernet(from.link_type, frame.bytes)) unwrap_frame(frame, from);
+  }
+
+  // False unless the frame is plain.
+  bool set_plain_frame(CapturedFrame& frame, const Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) const {
+    describe(frame, from, time, bytes, wire_length);
+    return is_bare_ethernet(from.link_type, frame.bytes) || (!unwrap(from.link_type, frame) && frame.decodable);
+  }
+
+  void describe(CapturedFrame& frame, const Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) const {
     wire_length = std::max(wire_length, bytes.size());
     // A trimmed packet that keeps its IP length would take the FCS for its own bytes.
     wire_length -= std::min(wire_length, from.fcs_size);
     bytes = bytes.first(std::min(bytes.size(), wire_length));
-    frame.time = last_time_ = time;
+    frame.time = time;
     frame.bytes = bytes;
     frame.wire_length = wire_length;
     frame.link = Link::kEthernet;
     frame.port = from.port;
     frame.stripped = 0;
     frame.file = index_;
-    frame.number = ++count_;
     frame.decodable = true;
     frame.cooked_type = 0;
-    if (!is_bare_ethernet(from.link_type, bytes)) unwrap_frame(frame, from);
+    frame.is_sliced = false;
   }
   void set_empty_frame(CapturedFrame& frame) {
     frame = {.time = last_time_, .port = first_port_, .file = index_, .number = ++count_, .decodable = false};
   }
-  Time last_time() const { return last_time_; }
-  std::uint64_t count() const { return count_; }
-
   ByteStream stream_;
   CaptureLog& log_;
   bool swapped_ = false;

@@ -18,7 +18,7 @@ struct GuardedRange {
   std::atomic<std::uint8_t*> begin = nullptr;  // set last and cleared first
 };
 
-std::array<GuardedRange, 64> guarded_ranges;
+std::array<GuardedRange, 1024> guarded_ranges;
 struct sigaction earlier_bus_action{};
 
 bool fill_with_zeros(GuardedRange& range, const void* fault) {

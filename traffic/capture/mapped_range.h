@@ -10,6 +10,10 @@ namespace mrcheck {
 // A part of a file, read where it lies in the page cache. Copying it out would take longer than judging it.
 class MappedRange {
  public:
+  // Mapped pages count as resident, so only about this much is mapped at a time.
+  static constexpr std::uint64_t kUsualSize = std::uint64_t{16} << 20;
+  static constexpr std::uint64_t kHugePage = std::uint64_t{2} << 20;
+
   // Null if the system refuses. `offset` is a whole number of pages. Where the file turns out to be cut or unreadable,
   // the bytes read as zeros instead of raising SIGBUS, and `lost` is set.
   static std::shared_ptr<const MappedRange> map(int file, std::uint64_t offset, std::size_t size,

@@ -35,13 +35,25 @@ class PcapFile final : public CaptureFile {
     check_frame_size(size);
     record = stream_.peek(kRecordHeaderSize + size);
     if (record == nullptr) return finish();
-    const Time time{std::chrono::seconds{load32(record)} + load32(record + 4) * tick_};
-    set_frame(frame, interface_, time, {record + kRecordHeaderSize, size}, load32(record + 12));
+    set_frame(frame, interface_, time_of(record), {record + kRecordHeaderSize, size}, load32(record + 12));
     stream_.skip(kRecordHeaderSize + size);
     return true;
   }
 
+ [[gnu::flatten]] std::size_t read_plain(ByteSpan rest, CapturedFrame& frame) const override {
+    if (rest.size() < kRecordHeaderSize) return 0;
+    const std::uint8_t* record = rest.data();
+    const std::size_t size = load32(record + 8);
+    if (size > std::min(kMaxCapturedFrame, rest.size() - kRecordHeaderSize)) return 0;
+    const bool is_plain = set_plain_frame(frame, interface_, time_of(record), {record + kRecordHeaderSize, size}, load32(record + 12));
+    return is_plain ? kRecordHeaderSize + size : 0;
+  }
+
  private:
+  Time time_of(const std::uint8_t* record) const {
+    return Time{std::chrono::seconds{load32(record)} + load32(record + 4) * tick_};
+  }
+
   Duration tick_{};
   Interface interface_;
 };

@@ -9,6 +9,7 @@ namespace {
 __extension__ using Wide = __int128;
 
 constexpr std::size_t kBlockOverhead = 12;  // the type, and the length at both ends
+constexpr std::size_t kPacketFields = 20;  // in front of the frame
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 // In the year 2112. Times stay below 2^62 even once equal ones are set 1 ns apart, so no sum of two overflows.
 constexpr std::int64_t kLatestTime = 4'500'000'000 * kNanosecondsPerSecond;
@@ -59,6 +60,32 @@ class PcapngFile final : public CaptureFile {
     return finish();
   }
 
+  [[gnu::flatten]] std::size_t read_plain(ByteSpan rest, CapturedFrame& frame) const override {
+    constexpr std::size_t kEmptyBlock = kBlockOverhead + kPacketFields;
+    if (rest.size() < kEmptyBlock || load32(rest.data()) != pcapng::kPacketBlock) return 0;
+    const std::size_t length = load32(&rest[4]);
+    if (length < kEmptyBlock || length % 4 != 0 || length > std::min(rest.size(), kMaxCapturedFrame) || load32(&rest[length - 4]) != length)
+      return 0;
+    const ByteSpan body = rest.subspan(8, length - kBlockOverhead);
+    const std::size_t id = load32(body.data());
+    const std::size_t size = load32(&body[12]);
+    if (id >= interfaces_.size() || size > length - kEmptyBlock || drop_count_in(body, size) != 0) return 0;
+    const Described& from = interfaces_[id];
+    return set_plain_frame(frame, from, time_of(from, body.data()), body.subspan(kPacketFields, size), load32(&body[16])) ? length : 0;
+  }
+
+  void skip_plain(std::span<CapturedFrame> frames, std::uint64_t offset) override {
+    CaptureFile::skip_plain(frames, offset);
+    std::size_t left = interfaces_.size();
+    for (auto frame = frames.rbegin(); frame != frames.rend() && left > 0; ++frame) {
+      Described& from = interfaces_[place_of_port_[frame->port]];
+      if (from.skipped_until == offset) continue;
+      from.skipped_until = offset;
+      from.last_frame = frame->time;
+      --left;
+    }
+  }
+
   void log_losses() override {
     end_section();
     CaptureFile::log_losses();
@@ -75,6 +102,7 @@ class PcapngFile final : public CaptureFile {
     TimeSpans drops;
     Time counted_at = Time::min();
     Time last_frame = Time::min();
+    std::uint64_t skipped_until = 0;
   };
 
   // False if the file ends before the block does.
@@ -163,6 +191,8 @@ class PcapngFile final : public CaptureFile {
         added.fcs_size = value[0] < 8 ? value[0] : value[0] / 8;
       }
     });
+    place_of_port_.resize(std::max<std::size_t>(place_of_port_.size(), added.port + 1));
+    place_of_port_[added.port] = interfaces_.size();
     interfaces_.push_back(added);
   }
 
@@ -180,27 +210,32 @@ class PcapngFile final : public CaptureFile {
     counted.counted_at = counted.last_frame;
   }
 
+  Time time_of(const Described& from, const std::uint8_t* body) const {
+    return from.clock.time_of(std::uint64_t{load32(body + 4)} << 32 | load32(body + 8));
+  }
+
   void read_packet(CapturedFrame& frame) {
-    constexpr std::size_t kFixed = 20;
-    const std::uint8_t* body = need(kFixed);
+    const std::uint8_t* body = need(kPacketFields);
     Described& from = interface(type_ == pcapng::kPacketBlock ? load32(body) : load16(body));
     const std::size_t size = load32(body + 12);
     check_frame_size(size);
-    const Time time = from.clock.time_of(std::uint64_t{load32(body + 4)} << 32 | load32(body + 8));
-    set_frame(frame, from, time, {need(kFixed + size) + kFixed, size}, load32(body + 16));
-    if (type_ == pcapng::kPacketBlock && body_.size() > kFixed + pcapng::padded(size))
-      read_drop_count(from, kFixed + pcapng::padded(size), time);
+    const Time time = time_of(from, body);
+    set_frame(frame, from, time, {need(kPacketFields + size) + kPacketFields, size}, load32(body + 16));
+    if (const std::uint64_t dropped = type_ == pcapng::kPacketBlock ? drop_count_in(body_, size) : 0) {
+      from.dropped_before_packets += dropped;
+      from.drops.add({std::min(from.last_frame, time), std::max(from.last_frame, time)});
+    }
     from.last_frame = time;
   }
 
   // A frame's options are of no other use to us, so one that is damaged is no error.
-  void read_drop_count(Described& from, std::size_t at, Time time) const {
-    for (; at + 12 <= body_.size() && load16(&body_[at]) != pcapng::kEndOfOptions;
-         at += 4 + pcapng::padded(load16(&body_[at + 2]))) {
-      if (load16(&body_[at]) != pcapng::kDroppedBeforePacket || load64(&body_[at + 4]) == 0) continue;
-      from.dropped_before_packets += load64(&body_[at + 4]);
-      from.drops.add({std::min(from.last_frame, time), std::max(from.last_frame, time)});
+  std::uint64_t drop_count_in(ByteSpan body, std::size_t frame_size) const {
+    std::uint64_t dropped = 0;
+    for (std::size_t at = kPacketFields + pcapng::padded(frame_size);
+         at + 12 <= body.size() && load16(&body[at]) != pcapng::kEndOfOptions; at += 4 + pcapng::padded(load16(&body[at + 2]))) {
+      if (load16(&body[at]) == pcapng::kDroppedBeforePacket) dropped += load64(&body[at + 4]);
     }
+    return dropped;
   }
 
   // It has no time of its own, so it takes the previous frame's.
@@ -216,6 +251,7 @@ class PcapngFile final : public CaptureFile {
   ByteSpan body_;
   std::size_t described_ = 0;          // in all sections
   std::vector<Described> interfaces_;  // of the current section
+  std::vector<std::uint16_t> place_of_port_;  // among those
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "traffic/capture/capture_file.h"
+#include "traffic/capture/file_splitter.h"
 #include "traffic/os/interrupt.h"
 
 namespace mrcheck {
@@ -114,12 +115,15 @@ class CaptureReader::State {
     return frame;
   }
 
+  bool keeps_batches() const { return inputs.size() == 1 && !time_of && sorting != Sorting::kAlways; }
+  std::unique_ptr<FileSplitter> split() { return std::make_unique<FileSplitter>(*inputs.front().file, latest_); }
+
   bool read(FrameBatch& batch) {
     // After a signal, what was read so far is still judged.
     if (is_interrupted()) {
       for (ReaderInput& input : inputs) input.stop();
     }
-    if (inputs.size() == 1 && !time_of && sorting != Sorting::kAlways) {
+    if (keeps_batches()) {
       if (!inputs.front().read(batch)) return false;
       if (!batch.steps_back || sorting == Sorting::kOff) {
         latest_ = batch.frames.back().time;
@@ -255,6 +259,14 @@ void CaptureReader::set_clock(std::function<Time(const CapturedFrame&)> time_of)
 const CapturedFrame* CaptureReader::next() { return state_->next(); }
 
 bool CaptureReader::read(FrameBatch& batch) { return state_->read(batch); }
+
+bool CaptureReader::can_split() const {
+  if (!state_->keeps_batches()) return false;
+  const ReaderInput& input = state_->inputs.front();
+  return input.file != nullptr && !input.has_ended && input.ahead.empty() && input.file->stream().is_mapped();
+}
+
+std::unique_ptr<FileSplitter> CaptureReader::split() { return state_->split(); }
 
 void CaptureReader::check_still_whole() const {
   for (const ReaderInput& input : state_->inputs) {

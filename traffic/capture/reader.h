@@ -20,6 +20,8 @@ class CaptureError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class FileSplitter;
+
 enum class Sorting : std::uint8_t {
   kOff,  // each file's own order is kept
   // From the first step back in time on. Until then no frame is copied, but those that were handed out stay out.
@@ -55,6 +57,11 @@ class CaptureReader {
   const CapturedFrame* next();
   // A reader is used either with next() or with this. False at the end; otherwise the batch has at least one frame.
   bool read(FrameBatch& batch);
+  // Whether it reads one mapped file in its own order, and has handed out all that it has read.
+  bool can_split() const;
+  // For several threads to read on. It has to be able to.
+  std::unique_ptr<FileSplitter> split();
+
   // Frames may be views of a file, which others can cut. Once they have been used, this throws if that happened.
   void check_still_whole() const;
 

@@ -9,29 +9,13 @@
 namespace mrcheck {
 namespace {
 
-constexpr std::size_t kLookAhead = 6;
+constexpr std::size_t kLookAhead = 16;
 
 constexpr std::size_t kMaxHeldFrames = 2048;
 constexpr std::size_t kMaxHeldBytes = std::size_t{2} << 20;
 constexpr std::size_t kMaxFallbackConnections = 2048;
 
 FrameId id_of(const CapturedFrame& frame) { return {frame.number, static_cast<std::uint32_t>(frame.file)}; }
-
-[[gnu::always_inline]] inline void prefetch_for_judge(const CapturedFrame& frame, const DecodedFrame& decoded) {
-  __builtin_prefetch(&frame + kLookAhead);
-  for (std::size_t offset = 0; offset < sizeof decoded; offset += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(&decoded + kLookAhead) + offset);
-  if (decoded.view.kind() != PacketKind::kSack) return;
-  const std::uint8_t* bth = frame.bytes.data() + decoded.view.offset(Layer::kBth);
-  __builtin_prefetch(bth);
-  __builtin_prefetch(&frame.bytes.back());
-}
-
-[[gnu::cold]] bool observe_doubtful(Judge& judge, const FrameEvent& event, DecodedFrame decoded, Sighting sighting) {
-  decoded.may_be_repeat = true;
-  decoded.is_altered = sighting == Sighting::kAltered;
-  return judge.observe(event, decoded);
-}
 
 }  // namespace
 
@@ -42,6 +26,16 @@ AnalysisPass::AnalysisPass(const JudgeSettings& settings, const CaptureRepairs& 
       statistics_(settings.ports),
       repeats_(settings, is_thorough) {
   if (repairs.clocks.uncertainty > Duration{} || !repairs.clocks.offsets.empty()) judge_.allow_skew_on_one_port();
+  judge_.use_lanes();
+}
+
+[[gnu::cold]] bool AnalysisPass::observe_doubtful(const FrameEvent& event, const DecodedFrame& decoded, Sighting sighting) {
+  DecodedFrame marked = decoded;
+  marked.may_be_repeat = true;
+  marked.is_altered = sighting == Sighting::kAltered;
+  const bool has_room = judge_.observe(event, marked);
+  judge_.catch_up();
+  return has_room;
 }
 
 [[gnu::always_inline]] inline void AnalysisPass::give_to_judge(const CapturedFrame& frame, const DecodedFrame& decoded,
@@ -62,7 +56,7 @@ AnalysisPass::AnalysisPass(const JudgeSettings& settings, const CaptureRepairs& 
                          .port = frame.port,
                          .link = frame.link};
   const bool has_room = sighting == Sighting::kFirst ? judge_.observe(event, decoded)
-                                                     : observe_doubtful(judge_, event, decoded, sighting);
+                                                     : observe_doubtful(event, decoded, sighting);
   if (!has_room && !refusal_) [[unlikely]]
     refuse(frame, judge_.findings().first_doubt());
 }
@@ -77,7 +71,7 @@ AnalysisPass::AnalysisPass(const JudgeSettings& settings, const CaptureRepairs& 
 bool AnalysisPass::take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded) {
   coverage_.add(frames);
   for (std::size_t i = 0; i < frames.size() && !refusal_; ++i) {
-    if (i + 2 * kLookAhead < frames.size()) prefetch_for_judge(frames[i + kLookAhead], decoded[i + kLookAhead]);
+    __builtin_prefetch(bytes_beyond(&decoded[i].summary, kLookAhead * sizeof(DecodedFrame)));
     if (decoded[i].view.protocol() != Protocol::kMrc) {
       statistics_.count_foreign(frames[i], decoded[i].view);
       coverage_.count_other(frames[i]);
@@ -98,10 +92,18 @@ void AnalysisPass::refuse(const CapturedFrame& frame, std::string cause) {
   refusal_ = {id_of(frame), std::move(cause)};
 }
 
+AnalysisPass::HeldFrame::HeldFrame(const CapturedFrame& captured, const DecodedFrame& decoded, Sighting seen_as)
+    : copy(decoded), frame(captured), sighting(seen_as) {
+  frame.bytes = copy.bytes;
+}
+
+void AnalysisPass::HeldFrames::clear() {
+  frames.clear();
+  bytes = 0;
+}
+
 void AnalysisPass::HeldFrames::add(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
-  HeldFrame& held = frames.emplace_back(HeldFrame{{frame.bytes.begin(), frame.bytes.end()}, frame, decoded, sighting});
-  held.frame.bytes = held.bytes;
-  held.decoded.view.move_to(held.bytes);
+  frames.emplace_back(frame, decoded, sighting);
   bytes += frame.bytes.size();
 }
 
@@ -116,8 +118,9 @@ void AnalysisPass::add_to_opening(const CapturedFrame& frame, const DecodedFrame
 void AnalysisPass::release_opening() {
   is_opening_ = false;
   repeats_.rewind();
-  for (const HeldFrame& held : opening_.frames) filter_repeats(held.frame, held.decoded);
-  opening_ = {};
+  for (const HeldFrame& held : opening_.frames) filter_repeats(held.frame, held.copy.decoded);
+  judge_.catch_up();
+  opening_.clear();
 }
 
 void AnalysisPass::add_to_survey(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
@@ -130,10 +133,11 @@ void AnalysisPass::release_survey() {
   survey_.conclude();
   for (HeldFrame& held : surveyed_.frames) {
     if (held.sighting == Sighting::kUnsettled)
-      held.sighting = survey_.explains(held.decoded) ? Sighting::kDoubtful : Sighting::kFirst;
-    give_to_judge(held.frame, held.decoded, held.sighting);
+      held.sighting = survey_.explains(held.copy.decoded) ? Sighting::kDoubtful : Sighting::kFirst;
+    give_to_judge(held.frame, held.copy.decoded, held.sighting);
   }
-  surveyed_ = {};
+  judge_.catch_up();
+  surveyed_.clear();
 }
 
 void AnalysisPass::finish(const CaptureLog& log) {

@@ -20,6 +20,10 @@ class AnalysisPass {
   void set_fallback(bool is_fallback) { is_fallback_ = is_fallback; }
   bool is_fallback() const { return is_fallback_; }
 
+  // take() comes between these two, and leaves most of the judging to `batch`. See LaneBatch.
+  void open(LaneBatch& batch) { judge_.open(batch); }
+  void close() { judge_.close(); }
+
   // `decoded` has an entry for each frame. False once the capture is past a limit; nothing more is taken then.
   bool take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded);
   void finish(const CaptureLog& log);
@@ -38,15 +42,18 @@ class AnalysisPass {
 
  private:
   struct HeldFrame {
-    Bytes bytes;
+    HeldFrame(const CapturedFrame& captured, const DecodedFrame& decoded, Sighting seen_as);
+
+    FrameCopy copy;
     CapturedFrame frame;
-    DecodedFrame decoded;
     Sighting sighting;
   };
   // Copies of frames that can be judged only once later frames have been seen.
   struct HeldFrames {
     void add(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
     bool is_full() const;
+
+    void clear();
 
     std::deque<HeldFrame> frames;
     std::size_t bytes = 0;
@@ -58,6 +65,7 @@ class AnalysisPass {
   void add_to_survey(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
   void release_survey();
   void give_to_judge(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
+  bool observe_doubtful(const FrameEvent& event, const DecodedFrame& decoded, Sighting sighting);
   void refuse(const CapturedFrame& frame, std::string cause);
 
   const CaptureRepairs& repairs_;

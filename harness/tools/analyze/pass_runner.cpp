@@ -3,171 +3,185 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <ranges>
+#include <bit>
+#include <deque>
 
+#include "harness/tools/analyze/decoded_batch.h"
 #include "harness/tools/analyze/pipeline.h"
-#include "spec/base/prefetch.h"
-#include "spec/judge/endpoint/decoded_frame.h"
-#include "traffic/capture/mapped_range.h"
+#include "spec/judge/endpoint/lane_batch.h"
+#include "traffic/capture/file_splitter.h"
+#include "traffic/os/interrupt.h"
 
 namespace mrcheck {
 namespace {
 
-constexpr std::size_t kWorkerBatchBytes = std::size_t{8} << 20;
-constexpr std::size_t kFramesAhead = 8;
+std::size_t TUNE(const char* name, std::size_t usual) { return getenv(name) != nullptr ? atol(getenv(name)) : usual; }
 
-// What lies at the same place in the next batch. A long frame is left to the iCRC's own prefetching.
-[[gnu::always_inline]] inline void prefetch_counterpart(const CapturedFrame& frame) {
-  if (frame.bytes.size() >= FrameBatch::kLongFrame) return;
-  const char* start = bytes_beyond(frame.bytes.data(), FrameBatch::kUsualBytes - kCacheLine / 2);
-  for (std::size_t at = 0; at < frame.bytes.size() + kCacheLine; at += kCacheLine)
-    __builtin_prefetch(bytes_beyond(start, at), 0, 2);
-}
+// For the frames that all the threads work on at one time.
+constexpr std::size_t kMemoryForFrames = std::size_t{96} << 20;
+constexpr std::size_t kMemoryForEachFrame = sizeof(CapturedFrame) + sizeof(DecodedFrame) + sizeof(DeferredFrame);
 
-[[gnu::noinline]] void decode_again_if_sliced(CapturedFrame& frame, DecodedFrame& decoded, const Decoding& decoding) {
-  if (decoding.slices.restore_length(frame)) decoded = {frame.bytes, frame.wire_length, frame.link, decoding.ports};
-}
+// What one thread reads, decodes and judges in one turn.
+struct alignas(kCacheLine) Worker {
+  Worker(const Decoding& decoding, std::size_t passes) : decoder(decoding.ports, decoding.slices), lanes(passes) {}
 
-// A batch of frames with their decoded headers and checked iCRCs. Batches can be decoded in any order, on any thread.
-class DecodedBatch {
- public:
-  // False at the end.
-  bool read(CaptureReader& source) {
-    if (!source.read(batch_)) return false;
-    share_read_ = source.share_read();
-    // A block that holds no frame gives one without an address.
-    const auto is_mapped = [&](const CapturedFrame& frame) { return batch_.mapping && !frame.bytes.empty(); };
-    const auto first = std::ranges::find_if(batch_.frames, is_mapped);
-    mapped_ = {};
-    if (first == batch_.frames.end()) return true;
-    mapped_ = {first->bytes.data(),
-               &std::ranges::find_if(batch_.frames | std::views::reverse, is_mapped)->bytes.back()};
-    return true;
-  }
-
-  // It may run beside the reading and decoding of other batches.
-  void decode(const Decoding& decoding) {
-    const UdpPorts ports = decoding.ports;
-    if (!mapped_.empty()) {
-      const std::size_t size = std::clamp(mapped_.size(), FrameBatch::kUsualBytes, 4 * FrameBatch::kUsualBytes);
-      batch_.mapping->fault_in(mapped_.data(), 3 * size, 4 * size);
-    }
-    std::uint64_t bytes = 0;
-    decoded_.clear();
-    for (CapturedFrame& frame : batch_.frames) {
-      if (batch_.mapping) prefetch_counterpart(frame);
-      decoded_.emplace_back(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, ports);
-      if (decoded_.back().icrc.status != IcrcStatus::kOk) [[unlikely]]
-        decode_again_if_sliced(frame, decoded_.back(), decoding);
-      prefetch_later_element(decoded_.back(), kFramesAhead);
-      bytes += frame.bytes.size();
-    }
-    bytes_ = bytes;
-  }
-
-  // Its frames are no longer needed.
-  void release() { batch_.mapping.reset(); }
-
-  // Decoding it brings the next batch into the cache, without which reading that would wait for every header.
-  bool prefetches_next() const {
-    return !mapped_.empty() && mapped_.size() < batch_.frames.size() * FrameBatch::kLongFrame;
-  }
-
-  // The memory that it keeps resident once it is decoded.
-  std::size_t footprint() const {
-    return mapped_.size() + batch_.storage->capacity() +
-           batch_.frames.capacity() * (sizeof(CapturedFrame) + sizeof(DecodedFrame));
-  }
-
-  std::span<const CapturedFrame> frames() const { return batch_.frames; }
-  std::span<const DecodedFrame> decoded() const { return decoded_; }
-  std::uint64_t bytes() const { return bytes_; }
-  std::optional<double> share_read() const { return share_read_; }
-
- private:
-  FrameBatch batch_;
-  std::vector<DecodedFrame> decoded_;
-  ByteSpan mapped_;  // from its first frame to its last, if they lie in a mapped file
-  std::uint64_t bytes_ = 0;
-  std::optional<double> share_read_;
+  CaptureDecoder decoder;
+  std::vector<LaneBatch> lanes;  // one for each pass
+  std::size_t open_lanes = 0;
+  // From the reader itself.
+  std::vector<DecodedBatch> batches;
+  std::size_t filled_batches = 0;
+  std::size_t decoded_batches = 0;
+  // From a splitter.
+  FilePart part;
+  bool has_part = false;
+  std::vector<DecodedFrame> decoded;
 };
 
-// The batches that one thread reads, decodes and judges in one turn.
-class alignas(kCacheLine) WorkerBatch {
+class PassRunner {
  public:
-  // Reads one batch, and more while they take less than `room` bytes of memory. False if the source has ended.
-  bool read(CaptureReader& source, const Decoding& decoding, std::size_t room) {
-    filled_ = decoded_ = 0;
-    std::size_t taken = 0;
-    do {
-      DecodedBatch& batch = filled_ < batches_.size() ? batches_[filled_] : batches_.emplace_back();
-      if (!batch.read(source)) return false;
-      ++filled_;
-      if (batch.prefetches_next()) decode(decoding);
-      taken += batch.footprint();
-    } while (taken < room);
-    batches_.resize(filled_);
-    return true;
+  PassRunner(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
+             std::size_t threads, const std::function<void(const AnalysisProgress&)>& on_progress)
+      : source_(source), passes_(passes), on_progress_(on_progress) {
+    while (workers_.size() < threads) workers_.emplace_back(decoding, passes.size());
   }
 
-  // It may run while other threads read.
-  void decode(const Decoding& decoding) {
-    for (; decoded_ < filled_; ++decoded_) batches_[decoded_].decode(decoding);
-  }
-
-  std::span<const DecodedBatch> batches() const { return std::span(batches_).first(filled_); }
-
-  // Unmapping is slow, so it is kept out of read(), for which the other threads wait.
-  void release() {
-    for (DecodedBatch& batch : batches_) batch.release();
+  // A file is split wherever it can be. Where that soon fails again and again, it is tried ever more seldom.
+  void run() {
+    constexpr std::uint64_t kWorthSplitting = std::uint64_t{4} << 20;
+    for (std::uint64_t patience = 0; read_in_turns(progress_.bytes + patience);) {
+      const std::uint64_t before = progress_.bytes;
+      if (!read_side_by_side()) break;
+      patience = progress_.bytes - before >= kWorthSplitting ? 0 : std::max(2 * patience, kWorthSplitting / 16);
+    }
+    source_.check_still_whole();
+    for (const auto& pass : passes_) pass->finish(source_.log());
   }
 
  private:
-  std::vector<DecodedBatch> batches_;
-  std::size_t filled_ = 0;
-  std::size_t decoded_ = 0;
+  // Up to where the file can be split, but at least up to `until` bytes. False if the work has ended.
+  bool read_in_turns(std::uint64_t until) {
+    // One thread does best with little at a time. Among several, the judge's state moves from core to core each turn.
+    const std::size_t room = workers_.size() == 1 ? 0 : std::min(std::size_t{8} << 20, kMemoryForFrames / workers_.size());
+    std::uint64_t bytes = progress_.bytes;
+    bool has_more = true;
+    const auto decode = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      while (worker.decoded_batches < worker.filled_batches) worker.batches[worker.decoded_batches++].decode(worker.decoder);
+    };
+    const auto fetch = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      worker.filled_batches = worker.decoded_batches = 0;
+      for (std::size_t taken = 0; taken <= room;) {
+        if (worker.filled_batches == worker.batches.size()) worker.batches.emplace_back();
+        DecodedBatch& batch = worker.batches[worker.filled_batches];
+        has_more = batch.read(source_);
+        if (!has_more) return false;
+        ++worker.filled_batches;
+        if (batch.prefetches_next()) decode(thread);
+        taken += batch.footprint();
+        bytes += FrameBatch::kUsualBytes;
+        if (bytes > until && source_.can_split()) return false;
+      }
+      worker.batches.resize(worker.filled_batches);
+      return true;
+    };
+    const auto route = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      return hand_over(worker, [&] {
+        for (const DecodedBatch& batch : std::span(worker.batches).first(worker.filled_batches))
+          take(batch.frames(), batch.decoded(), batch.bytes(), batch.share_read());
+      });
+    };
+    run_pipeline(workers_.size(), {fetch, decode, route, [this](std::size_t thread) { judge(workers_[thread]); }});
+    return has_more && goes_on_;
+  }
+
+  // Up to the first record that is not plain. False if the work has ended.
+  bool read_side_by_side() {
+    const std::size_t frame_size = progress_.bytes / progress_.frames + 16;
+    const std::size_t frames = std::min(workers_.size() == 1 ? TUNE("F1", 2048) : TUNE("F2", 8192),
+                                        kMemoryForFrames / workers_.size() / (frame_size + 2 * kMemoryForEachFrame));
+    const std::size_t bytes = std::bit_floor(std::clamp<std::size_t>(frames * frame_size, 1 << 16, TUNE("MB", 4) << 20));
+    // The frames may get shorter. If they get much shorter, the part ends early, and the sizes are worked out anew.
+    const std::size_t max_frames = 2 * bytes / frame_size + 64;
+    const std::unique_ptr<FileSplitter> splitter = source_.split();
+    const auto claim = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      return worker.has_part = !is_interrupted() && splitter->claim(worker.part, bytes, max_frames);
+    };
+    const auto decode = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      if (!worker.has_part) return;
+      worker.decoded.resize(max_frames);
+      worker.part.read([&decoder = worker.decoder, decoded = worker.decoded.data()](CapturedFrame& frame, std::size_t place) {
+        decoder.decode(frame, decoded[place]);
+      });
+    };
+    const auto route = [&](std::size_t thread) {
+      Worker& worker = workers_[thread];
+      if (!worker.has_part) return false;
+      const bool is_whole = splitter->join(worker.part);
+      return hand_over(worker, [&] { take(worker.part.frames(), worker.decoded, worker.part.size(), source_.share_read()); }) && is_whole;
+    };
+    run_pipeline(workers_.size(), {claim, decode, route, [this](std::size_t thread) { judge(workers_[thread]); }});
+    for (Worker& worker : workers_) worker.part.release();
+    return goes_on_;
+  }
+
+  // The part of the work that goes one thread at a time.
+  template <class Take>
+  bool hand_over(Worker& worker, Take take_frames) {
+    const auto passes = passes_;
+    for (std::size_t i = 0; i < passes.size(); ++i) passes[i]->open(worker.lanes[i]);
+    take_frames();
+    for (; worker.open_lanes < passes.size(); ++worker.open_lanes) passes[worker.open_lanes]->close();
+    return goes_on_;
+  }
+
+  void take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded, std::uint64_t bytes,
+            std::optional<double> share) {
+    if (!goes_on_) return;
+    progress_ = {progress_.frames + frames.size(), progress_.bytes + bytes, share};
+    if (on_progress_) on_progress_(progress_);
+    for (const auto& pass : passes_) goes_on_ = (pass->take(frames, decoded) || pass->is_fallback()) && goes_on_;
+    if (AnalysisPass& last = *passes_.back();
+        last.is_fallback() && !last.refusal() && passes_.front()->judge().roles_are_ambiguous()) {
+      last.set_fallback(false);
+      passes_ = passes_.last(1);
+    }
+  }
+
+  static void judge(Worker& worker) {
+    // Other threads wait for each of them, so an error in one must not keep the next from its turn.
+    std::exception_ptr error;
+    for (LaneBatch& batch : std::span(worker.lanes).first(std::exchange(worker.open_lanes, 0))) {
+      if (const std::exception_ptr failed = batch.judge()) error = failed;
+    }
+    if (error) std::rethrow_exception(error);
+    // Unmapping is slow, so it is kept out of the stages for which other threads wait.
+    for (DecodedBatch& batch : worker.batches) batch.release();
+    worker.part.release();
+  }
+
+  CaptureReader& source_;
+  std::span<const std::unique_ptr<AnalysisPass>> passes_;
+  const std::function<void(const AnalysisProgress&)>& on_progress_;
+  std::deque<Worker> workers_;
+  AnalysisProgress progress_;
+  bool goes_on_ = true;
 };
 
-// Reading and judging each go one batch at a time, so more than three threads would only wait.
-std::size_t threads_for(std::size_t jobs) {
+std::size_t available_cores() {
   cpu_set_t allowed;
-  const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return std::min<std::size_t>({jobs != 0 ? jobs : 2, cores, 3});
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 }  // namespace
 
 void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
                 std::size_t jobs, const std::function<void(const AnalysisProgress&)>& on_progress) {
-  const std::size_t threads = threads_for(jobs);
-  std::vector<WorkerBatch> workers(threads);
-  // The judge's state has to follow it from core to core, so it moves seldom. One thread does best with little at a
-  // time.
-  const std::size_t room = threads == 1 ? 0 : kWorkerBatchBytes;
-  AnalysisProgress progress;
-  const auto judge_batch = [&](const DecodedBatch& batch) {
-    progress = {progress.frames + batch.frames().size(), progress.bytes + batch.bytes(), batch.share_read()};
-    if (on_progress) on_progress(progress);
-    bool goes_on = true;
-    for (const auto& pass : passes)
-      goes_on = (pass->take(batch.frames(), batch.decoded()) || pass->is_fallback()) && goes_on;
-    if (AnalysisPass& last = *passes.back();
-        last.is_fallback() && !last.refusal() && passes.front()->judge().roles_are_ambiguous()) {
-      last.set_fallback(false);
-      passes = passes.last(1);
-    }
-    return goes_on;
-  };
-  const auto fetch = [&](std::size_t thread) { return workers[thread].read(source, decoding, room); };
-  const auto decode = [&](std::size_t thread) { workers[thread].decode(decoding); };
-  const auto judge = [&](std::size_t thread) {
-    const bool goes_on = std::ranges::all_of(workers[thread].batches(), judge_batch);
-    workers[thread].release();
-    return goes_on;
-  };
-  run_pipeline(threads, {fetch, decode, judge});
-  source.check_still_whole();
-  for (const auto& pass : passes) pass->finish(source.log());
+  PassRunner(source, decoding, passes, jobs != 0 ? jobs : available_cores(), on_progress).run();
 }
 
 }  // namespace mrcheck

@@ -18,7 +18,7 @@ struct Decoding {
 };
 
 // Gives every frame of the source to each pass, and finishes them. A fallback pass comes last, and takes over once the
-// first finds the roles ambiguous. With `jobs` of 0, the number of threads is chosen automatically.
+// first finds the roles ambiguous. With `jobs` of 0, there is a thread for each core.
 void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
                 std::size_t jobs, const std::function<void(const AnalysisProgress&)>& on_progress);
 

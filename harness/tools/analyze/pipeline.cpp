@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "spec/base/prefetch.h"
+#include "spec/base/spin_wait.h"
 
 namespace mrcheck {
 namespace {
@@ -16,17 +17,10 @@ class alignas(kCacheLine) StageToken {
  public:
   // False once it has ended.
   bool wait_for(std::uint32_t thread) const {
-    // A wait is mostly shorter than waking a thread takes.
-    constexpr int kSpins = 10'000;
-    for (int spin = 0;; ++spin) {
-      const std::uint32_t holder = holder_;
-      if (holder == thread || holder == kEnded) return holder == thread;
-      if (spin >= kSpins) holder_.wait(holder);
-#ifdef __x86_64__
-      __builtin_ia32_pause();
-#endif
-    }
+    spin_wait(holder_, [&] { return holder_ == thread || holder_ == kEnded; });
+    return holder_ == thread;
   }
+
   // Once it has ended, this does nothing.
   void pass(std::uint32_t from, std::uint32_t to) {
     if (holder_.compare_exchange_strong(from, to)) holder_.notify_all();
@@ -58,6 +52,7 @@ void run_pipeline(std::size_t threads, const PipelineStages& stages) {
   StageToken fetching;
   StageToken consuming;
   std::exception_ptr error;  // only the thread whose turn it is to consume may touch it
+  std::vector<std::exception_ptr> late_errors(threads);
   const auto stop = [&] {
     fetching.end();
     consuming.end();
@@ -76,6 +71,8 @@ void run_pipeline(std::size_t threads, const PipelineStages& stages) {
       if (goes_on) error = fetch_error;
       if (!goes_on || !has_more) stop();
       consuming.pass(thread, next);
+      if (stages.complete) late_errors[thread] = error_of([&] { stages.complete(thread); });
+      if (late_errors[thread]) return stop();
     }
   };
 
@@ -89,6 +86,9 @@ void run_pipeline(std::size_t threads, const PipelineStages& stages) {
   work(0);
   others.clear();
   if (error) std::rethrow_exception(error);
+  for (const std::exception_ptr& late : late_errors) {
+    if (late) std::rethrow_exception(late);
+  }
 }
 
 }  // namespace mrcheck

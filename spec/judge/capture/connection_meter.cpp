@@ -27,13 +27,7 @@ inline SeenWrite* ConnectionMeter::record(Seq seq) {
 }
 
 inline void ConnectionMeter::add_to_timeline(Time time, const TrafficTimeline::Interval& added) {
-  if (timeline_ == nullptr) return;
-  TrafficTimeline::Interval& interval = timeline_->at(time);
-  interval.writes += added.writes;
-  interval.bytes += added.bytes;
-  interval.resent += added.resent;
-  interval.trimmed += added.trimmed;
-  interval.marked += added.marked;
+  if (timeline_ != nullptr) timeline_->at(time).add(added);
 }
 
 // `known` is null for a PSN that has been acknowledged, or else is too late to be anything but a copy.
@@ -59,7 +53,7 @@ inline void ConnectionMeter::add_to_timeline(Time time, const TrafficTimeline::I
     write.port = seen.summary.entropy.port;
     added.writes = 1;
     added.resent = resent;
-    if (!seen.trimmed && !write.delivered) added.bytes = seen.summary.payload_size;
+    if (!seen.trimmed && !write.delivered) added.bytes = seen.summary.content.size;
     write.delivered = write.delivered || !seen.trimmed;
     paths_.on_write(seen, seq, is_first ? *highest_ - seq : -1, known, writes_);
   }
@@ -80,8 +74,8 @@ void ConnectionMeter::on_write(const SeenFrame& seen, bool may_be_repeat) {
       [[likely]] {
     *write = {.timed_from = seen.time(), .seen = true, .delivered = true, .port = seen.summary.entropy.port};
     reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
-    bytes_ += seen.summary.payload_size;
-    add_to_timeline(seen.time(), {.writes = 1, .bytes = seen.summary.payload_size});
+    bytes_ += seen.summary.content.size;
+    add_to_timeline(seen.time(), {.writes = 1, .bytes = seen.summary.content.size});
     paths_.on_write(seen, seq, *highest_ - seq, write, writes_);
   } else {
     on_eventful_write(seen, seq, write, may_be_repeat);

@@ -13,10 +13,7 @@ using Interval = TrafficTimeline::Interval;
 
 Interval sum_of(std::span<const Interval> intervals) {
   Interval sum;
-  for (const Interval& one : intervals) {
-    sum = {sum.writes + one.writes, sum.bytes + one.bytes, sum.resent + one.resent, sum.trimmed + one.trimmed,
-           sum.marked + one.marked};
-  }
+  for (const Interval& one : intervals) sum.add(one);
   return sum;
 }
 
@@ -27,7 +24,8 @@ double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 [[gnu::noinline]] Interval& TrafficTimeline::widen_to(Time time) {
   // About two years. What comes later counts in the last interval.
   constexpr int kMaxShift = 49;
-  if (start_ == kNever) start_ = last_ = time;
+  if (shared_start_ == kNever) shared_start_ = time;
+  if (start_ == kNever) start_ = last_ = shared_start_;
   if (time < start_) return intervals_.front();
   const auto elapsed = static_cast<std::uint64_t>(time.time_since_epoch().count()) -
                        static_cast<std::uint64_t>(start_.time_since_epoch().count());
@@ -38,8 +36,15 @@ double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
   }
   const Duration length(kIntervals << shift_);
   end_ = start_ < kNever - length ? start_ + length : kNever;
-  last_ = time;
+  last_ = std::max(last_, time);
   return intervals_[elapsed >> shift_];
+}
+
+void TrafficTimeline::add(TrafficTimeline other) {
+  if (other.start_ == kNever) return;
+  widen_to(other.last_);
+  other.widen_to(last_);
+  for (std::size_t i = 0; i < intervals_.size(); ++i) intervals_[i].add(other.intervals_[i]);
 }
 
 std::vector<Chart> TrafficTimeline::charts() const {

@@ -18,16 +18,29 @@ class TrafficTimeline {
     std::uint64_t resent = 0;
     std::uint64_t trimmed = 0;
     std::uint64_t marked = 0;
+
+    void add(const Interval& other) {
+      writes += other.writes;
+      bytes += other.bytes;
+      resent += other.resent;
+      trimmed += other.trimmed;
+      marked += other.marked;
+    }
   };
+
+  // Timelines that share `start` can be added up. The first write of any of them sets it.
+  explicit TrafficTimeline(Time& start) : shared_start_(start) {}
+
+  void add(TrafficTimeline other);
 
   Interval& at(Time time) {
     if (time >= end_ || time < start_) [[unlikely]]
       return widen_to(time);
-    last_ = time;
-    return intervals_[(time - start_).count() >> shift_];
+    last_ = std::max(last_, time);
+ return intervals_[(time - start_).count() >> shift_];
   }
 
-  Time start() const { return start_; }
+  Time start() const { return shared_start_; }
   // None for a few writes.
   std::vector<Chart> charts() const;
 
@@ -36,6 +49,7 @@ class TrafficTimeline {
 
   Interval& widen_to(Time time);
 
+  Time& shared_start_;
   Time start_ = kNever;
   Time end_ = Time::min();
   Time last_;

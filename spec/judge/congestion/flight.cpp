@@ -39,7 +39,7 @@ void Flight::on_sent(const SeenFrame& seen, Seq seq) {
   Packet& packet = packets_[seq];
   highest_ = std::max(highest_, seq);
   packet.sent = seen.time();
-  packet.stamp = Stamp::of_request(seen.frame);
+  packet.stamp = seen.summary.stamp;
   packet.order = ++copies_sent_;
   if (++packet.copies == 1) packet.first_sent = seen.time();
   if (packet.state == State::kReported) return;

@@ -8,6 +8,7 @@
 #include "spec/judge/core/findings.h"
 #include "spec/judge/core/frame_summary.h"
 #include "spec/judge/core/judge_settings.h"
+#include "spec/judge/core/turn.h"
 
 namespace mrcheck {
 
@@ -68,10 +69,24 @@ struct SeenFrame {
 // exercised and reports it if it does not hold. exercise() and breach() do one of the two.
 class CheckContext {
  public:
-  CheckContext(const JudgeSettings& settings, Findings& findings) : settings_(settings), findings_(findings) {}
+  CheckContext(const JudgeSettings& settings, Findings& findings)
+      : settings_(settings), findings_(findings), exercised_(&findings.exercise_counts()) {}
+
+  // Makes it one of several contexts of the device, each of which one thread uses at a time. `readings` is then a copy
+  // of `shared` that may lag behind. That is safe, because options only ever get ruled out: what fits all those that
+  // were open earlier also fits those that are open now. In any other case the context awaits its turn.
+  void share(Turn& turn, ExerciseCounts& exercised, ReadingEvidence& shared);
+  void await_turn() const {
+    if (turn_ != nullptr) turn_->await();
+  }
 
   const JudgeSettings& settings() const { return settings_; }
-  Findings& findings() const { return findings_; }
+  Findings& findings() const {
+    await_turn();
+    return findings_;
+  }
+  // How many of the breaches that it has reported were listed as findings.
+  std::size_t listed() const { return listed_; }
   bool in_run() const { return settings_.capture_point == CapturePoint::kRun; }
   bool sees_everything() const { return settings_.capture_point != CapturePoint::kAnywhere; }
   bool claims(Capability capability) const {
@@ -93,7 +108,7 @@ class CheckContext {
     return seen.paced && seen.intact && !seen.frame.is_cut() ? reacted_by(seen.time()) : kNever;
   }
 
-  void exercise(Req requirement) { findings_.exercise(requirement); }
+  void exercise(Req requirement, std::uint64_t times = 1) { exercised_->times[index_of(requirement)] += times; }
 
   template <class... Args>
   [[gnu::always_inline]] void breach(Req requirement, const Where& where, MessageFor<Args...> message,
@@ -115,7 +130,8 @@ class CheckContext {
   // Records which option of a reading the device took, and reports a change of option. `fitting` has a bit for each
   // option that explains this event.
   [[gnu::always_inline]] void took(Reading reading, unsigned fitting, Req requirement, const Where& where) {
-    if (!readings.narrow(reading, fitting)) record_change(reading, fitting, requirement, copy_of(where));
+    if (!readings.is_explained(reading, fitting)) [[unlikely]]
+ narrow(reading, fitting, requirement, copy_of(where));
   }
   template <class Option>
   [[gnu::always_inline]] void took(Option option, Req requirement, const Where& where) {
@@ -127,7 +143,8 @@ class CheckContext {
   }
   template <class Option>
   bool may_take(Option option) const {
-    return readings.allows(reading_of(option), index_of(option));
+    const Reading reading = reading_of(option);
+    return (shared_ == nullptr || readings.is_settled(reading) ? readings : shared_readings()).allows(reading, index_of(option));
   }
 
   const MemoryRegistered* region_with_local_key(std::uint32_t key) const;
@@ -153,14 +170,19 @@ class CheckContext {
   template <class... Values>
   [[gnu::cold, gnu::noinline]] void record_values(Req requirement, Where where, MessageFor<Values...> message,
                                                   Values... values) {
-    exercise(requirement);
-    const bool listed = findings_.breaches(requirement) < Findings::kListedForEachRequirement;
-    findings_.breach(requirement, where, listed ? fmt::format(message, values...) : std::string());
+    record(requirement, where, has_room_for(requirement) ? fmt::format(message, values...) : std::string());
   }
-  [[gnu::cold]] void record_change(Reading reading, unsigned fitting, Req requirement, Where where);
+  bool has_room_for(Req requirement) const;
+  void record(Req requirement, const Where& where, std::string message);
+  [[gnu::cold]] void narrow(Reading reading, unsigned fitting, Req requirement, Where where);
+  [[gnu::cold]] const ReadingEvidence& shared_readings() const;
 
   const JudgeSettings& settings_;
   Findings& findings_;
+  ExerciseCounts* exercised_;
+  Turn* turn_ = nullptr;
+  ReadingEvidence* shared_ = nullptr;
+  std::size_t listed_ = 0;
 };
 
 // Whether CheckContext::took made the finding.

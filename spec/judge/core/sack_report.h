@@ -37,9 +37,8 @@ struct SackReport {
     word = (word & 0xcccccccccccccccc) >> 2 | (word & 0x3333333333333333) << 2;
     return (word & 0xaaaaaaaaaaaaaaaa) >> 1 | (word & 0x5555555555555555) << 1;
   }
-  std::uint64_t bits_above_cack(reading::BitmapOrder order) const {
-    return bits(order) & ~low_bits(std::clamp<Seq>(cack + 1 - base, 0, kBitmapBits));
-  }
+  std::uint64_t above_cack() const { return ~low_bits(std::clamp<Seq>(cack + 1 - base, 0, kBitmapBits)); }
+  std::uint64_t bits_above_cack(reading::BitmapOrder order) const { return bits(order) & above_cack(); }
 };
 
 constexpr std::int64_t rcvd_units(std::int64_t bytes) { return (bytes + kRcvdBytesUnit - 1) / kRcvdBytesUnit; }

@@ -30,10 +30,34 @@ class SeqWindow {
     return ring_[at & mask_];
   }
 
+  // Of a PSN within the range.
+  Record& at(std::int64_t place) { return ring_[place & mask_]; }
+  const Record& at(std::int64_t place) const { return ring_[place & mask_]; }
+
+  // From `first` up to, but without, `last`. All of them are within the range.
+  template <class Visit>
+  void for_each(std::int64_t first, std::int64_t last, Visit visit) {
+    Record* const ring = ring_.data();
+    for (const std::int64_t mask = mask_; first < last; ++first) visit(ring[first & mask]);
+  }
+  // The first place from `first` on that has no record, or one for which `holds` is false.
+  template <class Holds>
+  std::int64_t end_of_run(std::int64_t first, Holds holds) const {
+    if (first < begin_) return first;
+    while (first < end_ && holds(at(first))) ++first;
+    return first;
+  }
+
+  // The record is not blank, so the caller has to set all of it.
+  Record& extend() {
+    reserve(size() + 1);
+    blank_until_ = end_ + 1;
+    return ring_[end_++ & mask_];
+  }
+
   void pop_front() {
     assert(!empty());
     ++begin_;
-    __builtin_prefetch(&ring_[(begin_ + 8) & mask_]);
   }
   void forget_below(std::int64_t at) {
     begin_ = std::max(begin_, at);
@@ -52,7 +76,7 @@ class SeqWindow {
 
   // Several records are blanked at a time, so that it makes no difference whether a packet comes in its turn.
   [[gnu::noinline]] void make_room(std::int64_t at) {
-    constexpr std::int64_t kAhead = 8;
+    constexpr std::int64_t kAhead = 32;
     if (at < begin_) {
       reserve(end_ - at);
       while (begin_ > at) ring_[--begin_ & mask_] = blank_;

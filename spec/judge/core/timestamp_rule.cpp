@@ -16,18 +16,9 @@ bool is_plausible_correction(const StampedExchange& exchange) {
   return std::min(added(exchange), subtracted(exchange)) <= max_ticks(exchange);
 }
 
-template <class View>
-Stamp stamp_in(View header) {
-  if (!header || header.ftype() != kTimestampFtype) return {};
-  return {header.tx_timestamp(), true, header.tsr() != 0};
-}
 
 }  // namespace
 
-Stamp Stamp::of_request(const FrameView& frame) {
-  if (frame.kind() == PacketKind::kWrite) return stamp_in(frame.tseth());
-  return frame.kind() == PacketKind::kProbe ? stamp_in(frame.peth()) : stamp_in(frame.erth());
-}
 
 bool TimestampRule::fits(const StampedExchange& exchange, PacketKind reply) const {
   const Stamp& request = exchange.request;

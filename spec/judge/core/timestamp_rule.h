@@ -6,14 +6,6 @@
 
 namespace mrcheck {
 
-// The timestamp of a request, if it has one.
-struct Stamp {
-  std::uint16_t value = 0;
-  bool present = false;
-  bool private_units = false;
-
-  static Stamp of_request(const FrameView& frame);
-};
 
 // The timestamps of a request and its reply, and the time between the two frames.
 struct StampedExchange {

@@ -9,13 +9,17 @@ namespace mrcheck {
 // change is a fault. That can be seen only at the device.
 class ControlKeyMonitor {
  public:
-  explicit ControlKeyMonitor(CheckContext& context) : context_(context) {}
+  // `first_key` is shared by all such monitors of the device.
+  ControlKeyMonitor(CheckContext& context, std::optional<std::uint16_t>& first_key) : context_(context), first_key_(first_key) {}
 
   // `connection_key` is the P_Key of the connection's data, if known.
   void on_sent(const SeenFrame& seen, std::optional<std::uint16_t> connection_key) {
     const std::uint16_t key = seen.frame.bth().p_key();
     if (!connection_key || !context_.sees_everything()) return;
-    if (!provisioned_) provisioned_ = key;
+    if (!provisioned_) [[unlikely]] {
+      context_.await_turn();
+      provisioned_ = first_key_ = first_key_.value_or(key);
+    }
 
     const bool same_as_before = key == *provisioned_;
     // The top bit is membership, in which the two ends of a connection may differ.
@@ -34,7 +38,8 @@ class ControlKeyMonitor {
 
  private:
   CheckContext& context_;
-  std::optional<std::uint16_t> provisioned_;
+  std::optional<std::uint16_t>& first_key_;
+  std::optional<std::uint16_t> provisioned_;  // a copy, once it is known
 };
 
 }  // namespace mrcheck

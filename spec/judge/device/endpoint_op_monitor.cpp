@@ -25,7 +25,7 @@ void EndpointOpMonitor::on_received(const SeenFrame& request) {
                     frame.erth().op() <= endpoint_op::kEvProbe;
   unanswered_.push_back({request.at(), owed ? context_.must_act_by(request) : kNever, frame.source(),
                          static_cast<std::uint16_t>(frame.bth().psn()), frame.erth().op(), frame.dscp(),
-                         Stamp::of_request(frame)});
+                         request.summary.stamp});
 }
 
 void EndpointOpMonitor::on_sent(const SeenFrame& seen) {

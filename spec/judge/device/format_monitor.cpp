@@ -13,7 +13,7 @@ bool FormatMonitor::on_sent(const SeenFrame& seen) {
     return false;
   }
   context_.check(Req::WIRE_05, bth.tver() == 0, seen.at("bth.tver"), "tver is {}, expected 0", bth.tver());
-  const std::uint16_t checksum = seen.summary.udp_checksum;
+  const std::uint16_t checksum = frame.udp().checksum();
   context_.check(Req::CONN_09, checksum == 0, seen.at("udp.checksum"), "the UDP checksum is {:#06x}, expected 0",
                  checksum);
   if (!seen.summary.is_request) context_.check(Req::WIRE_08, bth.ts() == 0, seen.at("bth.ts"), "ts is set in a reply");
@@ -61,8 +61,8 @@ bool FormatMonitor::check_length(const SeenFrame& seen) {
   // In a capture, a switch may have cut it.
   if (seen.summary.is_shortened && !context_.in_run()) return false;
 
-  const std::size_t size = seen.summary.datagram_size;
-  const std::size_t overhead = seen.summary.overhead;
+  const std::size_t size = frame.datagram_size();
+  const std::size_t overhead = frame.overhead();
   const bool right_size =
       kind == PacketKind::kWrite ? size >= overhead + seen.summary.bth().pad() && size % 4 == 0 : size == overhead;
   const bool sized_by_diagram = kind == PacketKind::kSack || kind == PacketKind::kEndpointResponse;

@@ -20,16 +20,16 @@ class FormatMonitor {
   static bool is_plain_write(const FrameView& frame, const FrameSummary& summary) {
     const BthView bth = summary.bth();
     return summary.has_whole_content() && !frame.has(Layer::kSrh) && !frame.has(Layer::kTseth) && bth.tver() == 0 &&
-           bth.res() == 0 && summary.udp_checksum == 0 && summary.udp_length == summary.datagram_size &&
-           summary.datagram_size >= summary.overhead + bth.pad() && summary.datagram_size % 4 == 0;
+           bth.res() == 0 && frame.udp().checksum() == 0 && summary.udp_length == frame.datagram_size() &&
+ summary.udp_length >= frame.overhead() + bth.pad() && summary.udp_length % 4 == 0;
   }
   // What on_sent() comes to for it, in a capture whose classes are not known.
-  static void on_plain_write(Findings& findings) {
-    findings.exercise(Req::WIRE_02);
-    findings.exercise(Req::WIRE_03, 2);
-    findings.exercise(Req::WIRE_05);
-    findings.exercise(Req::WIRE_12);
-    findings.exercise(Req::CONN_09);
+  void on_plain_write() {
+    context_.exercise(Req::WIRE_02);
+    context_.exercise(Req::WIRE_03, 2);
+    context_.exercise(Req::WIRE_05);
+    context_.exercise(Req::WIRE_12);
+    context_.exercise(Req::CONN_09);
   }
 
  private:

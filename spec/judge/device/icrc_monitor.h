@@ -15,7 +15,7 @@ class IcrcMonitor {
   // For a frame with a stored iCRC. `own` says that no path lay between the sender and the point.
   void on_sent(const SeenFrame& seen, IcrcCheck check, bool own) {
     if (check.status != IcrcStatus::kOk) return on_bad(seen, own);
-    ++good_;
+    count_good();
     if (!own && context_.sees_everything()) return;
     const FrameView& frame = seen.frame;
     context_.exercise(Req::WIRE_13);
@@ -25,6 +25,11 @@ class IcrcMonitor {
       context_.took(check.coverage.nack, Req::WIRE_13, seen.at("icrc"));
     }
   }
+
+  // What on_sent() comes to for a good frame that comes to a judged device.
+  void count_good() { ++good_; }
+  // Before finish(). The other has seen only good frames of the same sender.
+  void add(const IcrcMonitor& other) { good_ += other.good_; }
 
   void finish() {
     const bool senders_fault = good_ == 0 && bad_ >= 2;

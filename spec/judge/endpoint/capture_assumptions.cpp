@@ -34,7 +34,7 @@ void CaptureAssumptions::keep(std::vector<Finding> taken, AssumptionOf assumptio
     const Req requirement = finding.requirement;
     const std::uint64_t listed = std::ranges::count(findings_.list(), requirement, &Finding::requirement);
     unlisted[requirement] += findings_.breaches(requirement) - listed;
-    findings_.set_counts(requirement, findings_.exercised(requirement), listed);
+    findings_.set_breaches(requirement, listed);
   }
   for (Finding& finding : taken) {
     const Req requirement = finding.requirement;

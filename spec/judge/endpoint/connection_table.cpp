@@ -17,13 +17,61 @@ std::size_t ConnectionTable::Hash::operator()(const IpAddress& address) const {
 
 Host& ConnectionTable::host(const IpAddress& address) {
   Host*& entry = by_address_[address];
-  if (entry == nullptr) entry = &hosts_.emplace_back(settings_, findings_, address);
+  if (entry != nullptr) return *entry;
+  entry = &hosts_.emplace_back(settings_, findings_, address);
+  if (lanes_) entry->context.share(lanes_->router_turn, findings_.exercise_counts(), entry->shared_readings);
   return *entry;
 }
 
+void Host::note_cut_reply(Time time) {
+  context.await_turn();
+  last_cut_reply = time;
+  context.excuses_silence = true;
+  for (const auto& [lane, monitors] : in_lanes) monitors->context.excuses_silence = true;
+}
+
+HostMonitors& ConnectionTable::monitors_in(Lane& lane, Host& host) {
+  for (const auto& [known, monitors] : host.in_lanes) {
+    if (known == &lane) return *monitors;
+  }
+  HostMonitors& added =
+      *host.in_lanes.emplace_back(&lane, std::make_unique<HostMonitors>(settings_, findings_, host.first_control_key)).second;
+  added.context.share(lane.turn, lane.exercised, host.shared_readings);
+  added.context.readings = host.shared_readings;
+  added.context.excuses_silence = host.context.excuses_silence;
+  return added;
+}
+
+void ConnectionTable::merge_lanes() {
+  if (!lanes_) return;
+  for (Host& host : hosts_) {
+    host.context.readings.merge(host.shared_readings);
+    for (const auto& [lane, monitors] : host.in_lanes) {
+      host.context.readings.merge(monitors->context.readings);
+      host.icrc.add(monitors->icrc);
+      host.last_reply = std::max(host.last_reply, monitors->last_reply);
+    }
+  }
+  for (const std::unique_ptr<Lane>& lane : std::span(lanes_->all).first(lanes_->count)) {
+    timeline_.add(lane->timeline);
+    for (const RequirementInfo& requirement : all_requirements())
+      findings_.exercise(requirement.key, lane->exercised.times[index_of(requirement.key)]);
+  }
+}
+
 Connection& ConnectionTable::add(Host& requester, Host& responder, Qpn responder_qpn, Time now) {
-  Connection& connection =
-      connections_.emplace_back(Connection{&requester, &responder, responder_qpn, history(), &timeline_});
+  const std::size_t number = connections_.size() % Lanes::kMax;
+  if (lanes_ && number == lanes_->count) lanes_->all[lanes_->count++] = std::make_unique<Lane>(first_write_);
+  Lane* lane = lanes_ ? lanes_->all[number].get() : nullptr;
+  Connection& connection = connections_.emplace_back(
+      Connection{.requester_host = &requester,
+                 .responder_host = &responder,
+                 .responder_qpn = responder_qpn,
+                 .lane = static_cast<std::uint8_t>(number),
+                 .requester_side = lane != nullptr ? &monitors_in(*lane, requester) : &requester,
+                 .responder_side = lane != nullptr ? &monitors_in(*lane, responder) : &responder,
+                 .history = history(),
+                 .meter = {history(), lane != nullptr ? &lane->timeline : &timeline_}});
   by_responder_[{&requester, &responder, responder_qpn}] = &connection;
   if (settings_.capture_point == CapturePoint::kRun) return connection;
   connection.colliding =

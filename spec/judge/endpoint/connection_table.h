@@ -12,26 +12,44 @@
 #include "spec/judge/device/endpoint_op_monitor.h"
 #include "spec/judge/device/format_monitor.h"
 #include "spec/judge/device/icrc_monitor.h"
+#include "spec/judge/endpoint/lanes.h"
 #include "spec/judge/requester/requester_judge.h"
 #include "spec/judge/responder/responder_judge.h"
 
 namespace mrcheck {
 
-// The device at one address, with the monitors that belong to no connection.
-struct Host {
-  Host(const JudgeSettings& settings, Findings& findings, const IpAddress& own)
-      : address(own), context(settings, findings) {}
+// The monitors of a device that belong to no connection.
+struct HostMonitors {
+  HostMonitors(const JudgeSettings& settings, Findings& findings, std::optional<std::uint16_t>& first_control_key)
+      : context(settings, findings), control_key(context, first_control_key) {}
 
-  IpAddress address;
   CheckContext context;
   FormatMonitor format{context};
   IcrcMonitor icrc{context};
-  ControlKeyMonitor control_key{context};
+  ControlKeyMonitor control_key;
+  Time last_reply = Time::min();
+};
+
+// What all the HostMonitors of one device have found out.
+struct HostEvidence {
+  ReadingEvidence shared_readings;  // where there are lanes
+  std::optional<std::uint16_t> first_control_key;
+  Time last_cut_reply = Time::min();  // too little of it was captured to tell its connection
+};
+
+// The device at one address.
+struct Host : HostEvidence, HostMonitors {
+  Host(const JudgeSettings& settings, Findings& findings, const IpAddress& own)
+      : HostMonitors(settings, findings, first_control_key), address(own) {}
+
+  void note_cut_reply(Time time);
+
+  IpAddress address;
   EndpointOpMonitor endpoint_ops{context};
   PathRecord paths{context};
   Time last_arrival = Time::min();
-  Time last_reply = Time::min();
-  Time last_cut_reply = Time::min();  // too little of it was captured to tell its connection
+  // Each lane in which it has a connection has monitors of its own.
+  std::vector<std::pair<const Lane*, std::unique_ptr<HostMonitors>>> in_lanes;
   bool has_requested = false;
   bool has_responded = false;
 };
@@ -48,35 +66,40 @@ struct UnansweredWrites {
 
 // One direction of a pair of QPs. Only the ends that are judged have a judge.
 struct Connection {
+  // These are for finding the connection of a frame, and a lane does not change them.
   Host* requester_host = nullptr;
   Host* responder_host = nullptr;
+  // The next one between the same hosts whose responder's QP has the same low 16 bits.
+  Connection* colliding = nullptr;
+  Time routed_at;  // about last_frame, or earlier
   Qpn responder_qpn = 0;
-  Seq history = kFullHistory;
-  TrafficTimeline* timeline = nullptr;
   std::optional<Qpn> requester_qpn;
-  std::optional<std::uint16_t> p_key;
-  std::unique_ptr<RequesterJudge> requester;
+  std::uint8_t lane = 0;
+  std::uint8_t fitting_replies = 0;  // since it was bound to its requester's QP
+  bool missed_feedback = false;      // or was given another's
+
+  HostMonitors* requester_side = requester_host;
+  HostMonitors* responder_side = responder_host;
+  alignas(kCacheLine) std::unique_ptr<RequesterJudge> requester;
   std::unique_ptr<ResponderJudge> responder;
+  Seq history = kFullHistory;
   Time last_frame;
   Psn highest_psn;
   std::optional<Psn> cack;
-  // The next one between the same hosts whose responder's QP has the same low 16 bits.
-  Connection* colliding = nullptr;
-  std::uint8_t fitting_replies = 0;  // since it was bound to its requester's QP
-  bool missed_feedback = false;      // or was given another's
-  bool has_recounted = false;        // its responder's judge has started afresh after a wrong rcvd_bytes
-  bool was_ended = false;            // by a NAK or a NACK
+  std::optional<std::uint16_t> p_key;
+  bool has_recounted = false;  // its responder's judge has started afresh after a wrong rcvd_bytes
+  bool was_ended = false;      // by a NAK or a NACK
   Checkpoints checkpoints;
   UnansweredWrites unanswered;
-  ConnectionMeter meter{history, timeline};
+  ConnectionMeter meter;
 
   bool is_surely_bound() const { return fitting_replies >= 4; }
   // These replace any earlier judge. `qp` is null in a capture.
   void start_requester(const QpConnected* qp = nullptr) {
-    requester = std::make_unique<RequesterJudge>(requester_host->context, requester_host->paths, qp, history);
+    requester = std::make_unique<RequesterJudge>(requester_side->context, requester_host->paths, qp, history);
   }
   void start_responder(const QpConnected* qp = nullptr) {
-    responder = std::make_unique<ResponderJudge>(responder_host->context, qp, history);
+    responder = std::make_unique<ResponderJudge>(responder_side->context, qp, history);
   }
 };
 
@@ -96,16 +119,19 @@ class ConnectionTable {
  public:
   ConnectionTable(const JudgeSettings& settings, Findings& findings) : settings_(settings), findings_(findings) {}
 
+  // From now on, connections are dealt out to lanes. It comes before any host is known.
+  void use_lanes() { lanes_ = std::make_unique<Lanes>(); }
+  Lanes& lanes() { return *lanes_; }
+  // Adds up what the lanes have counted, once their monitors have finished.
+  void merge_lanes();
+
   Host& host(const IpAddress& address);
   // Valid until the next call. Recent flows are remembered, which spares most frames three look-ups.
   Flow& flow(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
-    if (Flow* recent = recent_flow(source, destination, qpn)) [[likely]]
-      return *recent;
-    return place_of(source, destination, qpn) = {source, destination, qpn, &host(source), &host(destination)};
-  }
-  Flow* recent_flow(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
-    Flow& recent = place_of(source, destination, qpn);
-    return recent.qpn == qpn && recent.source == source && recent.destination == destination ? &recent : nullptr;
+    Flow& recent = flows_[(source.low * 0x10001 + destination.low * 0x101 + qpn) * 0x9e3779b97f4a7c15 >> (64 - flow_bits_)];
+    if (recent.qpn != qpn || recent.source != source || recent.destination != destination) [[unlikely]]
+      recent = {source, destination, qpn, &host(source), &host(destination)};
+    return recent;
   }
   Connection& add(Host& requester, Host& responder, Qpn responder_qpn, Time now = {});
   void bind(Connection& connection, Qpn requester_qpn);
@@ -133,13 +159,10 @@ class ConnectionTable {
   std::vector<SilentResponder> silent_responders() const;
 
  private:
-  static constexpr unsigned kFlowBits = 9;
 
   std::vector<const Connection*> busiest_first() const;
 
-  Flow& place_of(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
-    return flows_[(source.low * 0x10001 + destination.low * 0x101 + qpn) * 0x9e3779b97f4a7c15 >> (64 - kFlowBits)];
-  }
+  HostMonitors& monitors_in(Lane& lane, Host& host);
 
   struct Key {
     const Host* requester;
@@ -166,8 +189,12 @@ class ConnectionTable {
   Index by_responder_;
   Index by_requester_;
   Index by_short_responder_;
-  TrafficTimeline timeline_;
-  std::array<Flow, 1 << kFlowBits> flows_;
+  Time first_write_ = kNever;
+  TrafficTimeline timeline_{first_write_};
+  std::unique_ptr<Lanes> lanes_;
+  // A run has a judge for each device, and a capture one for all.
+  const unsigned flow_bits_ = settings_.capture_point == CapturePoint::kRun ? 6 : 12;
+  std::vector<Flow> flows_ = std::vector<Flow>(std::size_t{1} << flow_bits_);
 };
 
 }  // namespace mrcheck

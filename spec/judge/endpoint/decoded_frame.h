@@ -1,12 +1,14 @@
 #pragma once
 
+#include "spec/base/prefetch.h"
 #include "spec/judge/core/frame_summary.h"
 #include "spec/wire/icrc.h"
 
 namespace mrcheck {
 
 // What can be worked out about a frame from its own bytes, and so on any thread.
-struct DecodedFrame {
+struct alignas(kCacheLine) DecodedFrame {
+  DecodedFrame() = default;
   DecodedFrame(ByteSpan captured, std::size_t wire_length, Link link, UdpPorts ports);
 
   [[no_unique_address]] FrameView view;  // so that the whole fills three cache lines
@@ -16,6 +18,18 @@ struct DecodedFrame {
   bool is_altered : 1 = false;  // it has been trimmed, marked or damaged since, which does count
   bool is_plain_write = false;  // see FormatMonitor
   FrameSummary summary;
+};
+
+// A decoded frame that owns its bytes.
+struct FrameCopy {
+  explicit FrameCopy(const DecodedFrame& frame) : decoded(frame), bytes(frame.view.bytes().begin(), frame.view.bytes().end()) {
+    decoded.view.move_to(bytes);
+  }
+  FrameCopy(const FrameCopy&) = delete;
+  FrameCopy& operator=(const FrameCopy&) = delete;
+
+  DecodedFrame decoded;
+  const Bytes bytes;
 };
 
 }  // namespace mrcheck

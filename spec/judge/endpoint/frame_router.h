@@ -3,18 +3,19 @@
 #include <optional>
 
 #include "spec/judge/device/envelope_monitor.h"
-#include "spec/judge/endpoint/capture_assumptions.h"
 #include "spec/judge/endpoint/connection_table.h"
 #include "spec/judge/endpoint/decoded_frame.h"
+#include "spec/judge/endpoint/frame_monitors.h"
+#include "spec/judge/endpoint/lane_batch.h"
 #include "spec/judge/endpoint/qpn_collisions.h"
 
 namespace mrcheck {
 
-// Hands each frame to the monitors of the hosts and the connection that it belongs to.
+// Finds the hosts and the connection that each frame belongs to, and hands it to their monitors.
 class FrameRouter {
  public:
-  FrameRouter(const JudgeSettings& settings, Findings& findings, ConnectionTable& table)
-      : settings_(settings), findings_(findings), table_(table) {}
+  FrameRouter(const JudgeSettings& settings, Findings& findings, ConnectionTable& table, FrameMonitors& monitors)
+      : settings_(settings), findings_(findings), table_(table), monitors_(monitors) {}
 
   // In a run, the one device.
   void set_device(Host& device) {
@@ -25,56 +26,45 @@ class FrameRouter {
   // Whether the frame left a judged device straight into the point.
   bool is_devices_own(const FrameView& frame, const FrameEvent& event) const;
   void foresee(const FrameView& frame, Time time) { first_replies_.note(frame, time); }
-  void route(const DecodedFrame& decoded, const FrameEvent& event);
+  // With a batch, an ordinary frame is only added to that.
+  void route(const DecodedFrame& decoded, const FrameEvent& event, LaneBatch* batch);
+
   bool roles_are_ambiguous() const { return roles_are_ambiguous_; }
   bool is_full() const { return is_full_; }
-  ConditionalFindings& conditional_findings() { return assumptions_.conditional(); }
 
  private:
-  // One frame on its way through.
-  struct RoutedFrame {
-    const SeenFrame& seen;
+  // The two devices of a frame.
+  struct Ends {
     Flow& flow;
     Host& sender;
     Host& receiver;
-    bool judge_sender;
     bool judge_receiver;
-    bool may_be_repeat;
-    bool counts;  // in the connection's statistics
   };
 
   bool may_be_device(const IpAddress& address) const;
   bool is_devices_input(const FrameView& frame, const FrameEvent& event) const;
-  // False if the frame is another, and nothing was done with it.
-  bool route_whole_write(const DecodedFrame& decoded, const FrameEvent& event);
-  void route_any(const DecodedFrame& decoded, const FrameEvent& event);
-  void route_foreign(SeenFrame seen);
+  // Null unless judging the frame is sure to leave the table as it is.
+  Connection* connection_if_ordinary(const DecodedFrame& decoded, Flow& flow, Time time);
+  void look_up_connections(Flow& flow);
+  void route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow, bool paced);
+  void route_foreign(const DecodedFrame& decoded, const FrameEvent& event);
+  bool is_paced(const DecodedFrame& decoded, const FrameEvent& event, Host& receiver) const;
   bool take_arrival(Host& receiver, Time time) const;
-  void route_rarer(const RoutedFrame& routed);
-  void route_request(const RoutedFrame& routed);
-  void route_other_request(const RoutedFrame& routed);
-  void route_feedback(const RoutedFrame& routed);
-  void judge_feedback(const RoutedFrame& routed, Connection& connection);
-  // Under --at, a monitor has just found something. `mark` is how many findings there were before.
-  bool has_found_since(std::size_t mark) const { return findings_.list().size() != mark && is_at_device_; }
-  Connection* connection_of_request(const RoutedFrame& routed);
-  Connection* connection_of_feedback(const RoutedFrame& routed);
-  Connection* bind_feedback(const RoutedFrame& routed, std::uint16_t responder, Connection* known);
-  void check_addressing(const RoutedFrame& routed, const Connection* connection);
+  Connection* connection_of_request(const RoutedFrame& routed, const Ends& ends);
+  Connection* connection_of_feedback(const SeenFrame& seen, const Ends& ends);
+  Connection* bind_feedback(const SeenFrame& seen, const Ends& ends, std::uint16_t responder, Connection* known);
   void refuse_more(std::size_t limit, std::string_view what);
-  void give_judges(Connection& connection, const RoutedFrame& routed);
+  void give_judges(Connection& connection, const RoutedFrame& routed, const Ends& ends);
 
   const JudgeSettings& settings_;
   Findings& findings_;
   ConnectionTable& table_;
+  FrameMonitors& monitors_;
   Host* device_ = nullptr;
   std::optional<EnvelopeMonitor> envelope_;
   bool in_run_ = settings_.capture_point == CapturePoint::kRun;
-  // Neither where the capture was taken nor what a DSCP means is known.
-  bool knows_only_frames_ = settings_.capture_point == CapturePoint::kAnywhere && !settings_.dscp && !settings_.timing;
-  bool is_at_device_ =
-      settings_.capture_point == CapturePoint::kAtRequester || settings_.capture_point == CapturePoint::kAtResponder;
-  CaptureAssumptions assumptions_{settings_, findings_};
+  // A frame that was held for the skew may be that much ahead of those after it.
+  Duration ordinary_silence_ = kQuickestReuse - settings_.port_skew;
   bool roles_are_ambiguous_ = false;
   bool is_full_ = false;
   FirstReplies first_replies_;

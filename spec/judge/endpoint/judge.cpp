@@ -11,65 +11,72 @@ class Judge::Router {
   explicit Router(const JudgeSettings& given) : settings(given) {}
 
   void observe(const FrameEvent& event, const DecodedFrame& frame) {
-    if (!several_ports && event.port == quick_port_) return frames.route(frame, event);
-    observe_among_ports(event, frame);
+    if (several_ports || event.port != quick_port_) [[unlikely]]
+      return observe_among_ports(event, frame);
+    frames.route(frame, event, batch);
   }
 
   [[gnu::noinline]] void observe_among_ports(const FrameEvent& event, const DecodedFrame& frame) {
     if (!first_port_) first_port_ = event.port;
     if (!meter) quick_port_ = first_port_;
     several_ports = several_ports || event.port != *first_port_;
-    if (!held_.empty()) release_until(event.time);
-    if (several_ports && settings.port_skew > 0ns && frames.is_devices_own(frame.view, event))
-      return hold(event, frame);
+    release_until(event.time);
+    if (several_ports && settings.port_skew > 0ns && frames.is_devices_own(frame.view, event)) return hold(event, frame);
     route(event, frame);
   }
 
-  [[gnu::noinline]] void release_until(Time time) {
+  void release_until(Time time) {
     for (; !held_.empty() && held_.front().event.time <= time; held_.pop_front()) {
-      route(held_.front().event, held_.front().frame);
-      spare_.push_back(std::move(held_.front().bytes));
+      Held& held = held_.front();
+      route(held.event, *held.frame);
+      if (batch != nullptr && held.copy) batch->keep(std::move(held.copy));
+    }
+  }
+
+  // Before the caller's own frames go away.
+  void copy_held() {
+    for (auto held = held_.rbegin(); held != held_.rend() && !held->copy; ++held) {
+      held->copy = std::make_shared<FrameCopy>(*held->frame);
+      held->frame = &held->copy->decoded;
+      held->event.bytes = held->copy->bytes;
     }
   }
 
   const JudgeSettings settings;
   bool several_ports = false;  // or one whose time stamps are inexact
+  LaneBatch* batch = nullptr;
   std::vector<WithheldFinding> withheld;
   Findings findings;
   ConnectionTable table{settings, findings};
-  FrameRouter frames{settings, findings, table};
+  FrameMonitors monitors{settings, findings};
+  FrameRouter frames{settings, findings, table, monitors};
   HostRouter host{findings, table, frames};
   std::unique_ptr<CoverageMeter> meter;
 
  private:
   struct Held {
     FrameEvent event;
-    DecodedFrame frame;
-    Bytes bytes;
+    const DecodedFrame* frame;
+    std::shared_ptr<FrameCopy> copy;
   };
 
   void route(const FrameEvent& event, const DecodedFrame& frame) {
     if (meter) meter->before(event, frame);
-    frames.route(frame, event);
+    frames.route(frame, event, batch);
   }
 
   // Ports have no common order, so what the device sent is taken as late as the skew allows: a reply then never
   // seems to come before its cause.
-  [[gnu::noinline]] void hold(const FrameEvent& event, const DecodedFrame& frame) {
+  void hold(const FrameEvent& event, const DecodedFrame& frame) {
     constexpr std::size_t kMaxHeld = 16384;
     if (held_.size() == kMaxHeld) release_until(held_.front().event.time);
-    if (spare_.empty()) spare_.emplace_back();
-    Held& held = held_.emplace_back(Held{event, frame, std::move(spare_.back())});
-    spare_.pop_back();
-    held.bytes.assign(event.bytes.begin(), event.bytes.end());
-    held.event.bytes = held.bytes;
+    Held& held = held_.emplace_back(Held{event, &frame});
     held.event.time += settings.port_skew;
     held.event.direction = Direction::kFromDevice;
-    held.frame.view.move_to(held.bytes);
+    if (batch == nullptr) copy_held();
   }
 
   std::deque<Held> held_;
-  std::vector<Bytes> spare_;
   std::optional<std::uint16_t> first_port_;
   // Its frames go straight to the monitors, so that a capture pays nothing for the counting of coverage.
   std::optional<std::uint16_t> quick_port_;
@@ -84,6 +91,23 @@ void Judge::allow_skew_on_one_port() { router_->several_ports = true; }
 void Judge::count_coverage(const DeclaredLimits& limits) {
   const std::optional<Claims>& claims = router_->settings.claims;
   router_->meter = std::make_unique<CoverageMeter>(router_->findings, limits, claims ? claims->readings : Readings{});
+}
+
+void Judge::use_lanes() { router_->table.use_lanes(); }
+
+void Judge::open(LaneBatch& batch) {
+  router_->batch = &batch;
+  batch.open(router_->table.lanes(), router_->monitors);
+}
+
+void Judge::catch_up() {
+  router_->table.lanes().router_turn.await();
+  router_->copy_held();
+}
+
+void Judge::close() {
+  router_->copy_held();
+  std::exchange(router_->batch, nullptr)->close();
 }
 
 void Judge::foresee(const DecodedFrame& frame, Time time) {
@@ -115,18 +139,19 @@ void Judge::finish(Time end, std::span<const CaptureGap> gaps) {
     if (connection.responder) connection.responder->finish(end);
     connection.meter.finish();
   }
+  router_->table.merge_lanes();
   for (Host& host : router_->table.hosts()) {
     host.icrc.finish();
     host.endpoint_ops.finish(end);
   }
   router_->host.finish(end);
   if (router_->meter) router_->meter->finish();
-  router_->withheld = router_->frames.conditional_findings().settle(gaps, router_->findings);
+  router_->withheld = router_->monitors.conditional_findings().settle(gaps, router_->findings);
 }
 
 const std::vector<WithheldFinding>& Judge::withheld_findings() const { return router_->withheld; }
 
-bool Judge::has_conditional_findings() const { return !router_->frames.conditional_findings().empty(); }
+bool Judge::has_conditional_findings() const { return !router_->monitors.conditional_findings().empty(); }
 
 std::vector<SilentResponder> Judge::silent_responders() const { return router_->table.silent_responders(); }
 

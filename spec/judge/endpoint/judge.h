@@ -16,6 +16,8 @@
 
 namespace mrcheck {
 
+class LaneBatch;
+
 // The judge of endpoints, for every test and every capture. Give it the events with observe(), call finish(), and then
 // read findings().
 class Judge {
@@ -33,6 +35,14 @@ class Judge {
   void allow_skew_on_one_port();
   // In a run, before the first event: note the situations in which each requirement is exercised.
   void count_coverage(const DeclaredLimits& limits);
+  // For a capture, before the first frame: lets several threads judge it, as lanes.h describes.
+  void use_lanes();
+  // Between these two, observe() may put a frame off into the batch. The frame then has to last until the batch has
+  // been judged, or until catch_up(). Each batch is judged before finish().
+  void open(LaneBatch& batch);
+  void close();
+  void catch_up();
+
   // For the first few MRC frames of a capture, before any is observed.
   void foresee(const DecodedFrame& frame, Time time);
   // Events come in time order. The view is of the event's bytes.

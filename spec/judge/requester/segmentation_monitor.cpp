@@ -64,11 +64,10 @@ void SegmentationMonitor::pass_like_middles() {
   const std::uint64_t packets = seq - *std::exchange(next_, seq);
   previous_ = last->content;
   previous_frame_ = last->frame;
-  Findings& findings = context_.findings();
-  findings.exercise(Req::SEG_01, 2 * packets);
-  findings.exercise(Req::SEG_02, packets);
-  findings.exercise(Req::SEG_03, 3 * packets);
-  findings.exercise(Req::SEG_12, packets);
+  context_.exercise(Req::SEG_01, 2 * packets);
+  context_.exercise(Req::SEG_02, packets);
+  context_.exercise(Req::SEG_03, 3 * packets);
+  context_.exercise(Req::SEG_12, packets);
 }
 
 // At least, if the message's start was not seen.

@@ -12,7 +12,7 @@ class StampMonitor {
   StampMonitor(CheckContext& context, const QpConnected* qp) : context_(context), qp_(qp) {}
 
   void on_sent(const SeenFrame& seen) {
-    const Stamp stamp = Stamp::of_request(seen.frame);
+    const Stamp stamp = seen.summary.stamp;
     if (!stamp.present) return;
     if (qp_ != nullptr && qp_->attributes.peer_service_time && context_.claims(Capability::kServiceTime)) {
       context_.check(Req::TS_07, !stamp.private_units, seen.at("tseth.tsr"),

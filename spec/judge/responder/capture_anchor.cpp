@@ -25,9 +25,13 @@ void CaptureAnchor::on_true_sack(Time time, const Arrival* cause, bool names_all
 // began before the connection did.
 void CaptureAnchor::try_at_start(const SackReport& report) {
   has_contradicted_itself_ = has_contradicted_itself_ || lacks_own_trigger(report);
+  if (std::exchange(is_first_, false)) try_first(report);
+}
+
+[[gnu::noinline]] void CaptureAnchor::try_first(const SackReport& report) {
   constexpr std::int64_t kSmallestPacket = 84;
   constexpr Seq kMaxPackets = 64;
-  if (!std::exchange(is_first_, false) || model_.anchored() || model_.highest() - model_.lowest() >= kMaxPackets ||
+  if (model_.anchored() || model_.highest() - model_.lowest() >= kMaxPackets ||
       model_.duplicate_bytes() != 0)
     return;
   std::int64_t total = 0;
@@ -70,7 +74,7 @@ bool CaptureAnchor::may_claim_small_packet(const SackReport& report) const {
 
 // A SACK for a packet from before the capture can report a packet within it only if the network duplicated that one.
 // Two such packets, with no other duplicate in sight, would be too much of a coincidence.
-bool CaptureAnchor::may_answer_unseen_duplicate(const Arrival* cause) const {
+[[gnu::noinline]] bool CaptureAnchor::may_answer_unseen_duplicate(const Arrival* cause) const {
   if (cause != nullptr && cause->is_probe()) return false;
   int reported = 0;
   for (Seq seq = model_.lowest(); seq <= model_.highest(); ++seq) {
@@ -121,7 +125,7 @@ bool CaptureAnchor::lacks_own_trigger(const SackReport& report) const {
          slot->copies == slot->arrivals;
 }
 
-CaptureAnchor::UnseenEvidence CaptureAnchor::unseen_evidence_in(const SackReport& report) const {
+[[gnu::noinline]] CaptureAnchor::UnseenEvidence CaptureAnchor::unseen_evidence_in(const SackReport& report) const {
   // A device that contradicts itself cannot be trusted to show what the capture lacks.
   if (has_contradicted_itself_ || lacks_own_trigger(report)) return {};
   std::uint64_t shown = 0;

@@ -37,6 +37,7 @@ class CaptureAnchor {
     bool has_room_for_packet = false;  // rcvd_bytes could include one more of the usual size
   };
 
+  void try_first(const SackReport& report);
   bool lacks_own_trigger(const SackReport& report) const;
   UnseenEvidence unseen_evidence_in(const SackReport& report) const;
   bool may_claim_small_packet(const SackReport& report) const;

@@ -9,14 +9,13 @@ using reading::EntropyHalves;
 
 // Bit 2 * order + label for each pair of readings under which `entropy` echoes the request.
 unsigned echo_readings(const Arrival& request, std::uint32_t entropy) {
-  unsigned fitting = 0;
-  for (const auto order : {EntropyHalves::kPortHigh, EntropyHalves::kPortLow}) {
-    if (request.entropy.packed(order) == entropy) fitting |= 1U << (2 * index_of(order));
-    if (Entropy{request.entropy.port, request.outer_label}.packed(order) == entropy) {
-      fitting |= 2U << (2 * index_of(order));
-    }
-  }
-  return fitting;
+  const auto fitting = [&](EntropyHalves order) {
+    const Entropy echoed = Entropy::unpack(entropy, order);
+    if (echoed.port != request.entropy.port) return 0U;
+    return ((echoed.label == request.entropy.label ? 1U : 0U) | (echoed.label == request.outer_label ? 2U : 0U))
+           << (2 * index_of(order));
+  };
+  return fitting(EntropyHalves::kPortHigh) | fitting(EntropyHalves::kPortLow);
 }
 
 bool echoes(const Arrival& request, std::uint32_t entropy) { return echo_readings(request, entropy) != 0; }
@@ -49,6 +48,11 @@ void EchoMonitor::on_arrival(const Arrival& arrival) {
 
 template <class Fits>
 bool EchoMonitor::keep(Fits fits) {
+  return candidates_.size() == 1 ? fits(*candidates_.front()) : keep_of_several(fits);
+}
+
+template <class Fits>
+[[gnu::noinline]] bool EchoMonitor::keep_of_several(Fits fits) {
   if (std::ranges::none_of(candidates_, [&](const Arrival* request) { return fits(*request); })) return false;
   std::erase_if(candidates_, [&](const Arrival* request) { return !fits(*request); });
   return true;
@@ -122,8 +126,9 @@ const Arrival* EchoMonitor::on_sack(const SeenFrame& seen, SackReport& report) {
 // A reply that names the wrong packet makes every copied field look wrong. It is told from a wrong echo by a request
 // that has the echoed entropy, and that came after the named one unless the echo has proved right before.
 const Arrival* EchoMonitor::find_other_cause(std::uint32_t entropy, bool trust_echo) {
-  if (std::ranges::any_of(candidates_, [&](const Arrival* request) { return echoes(*request, entropy); }))
-    return nullptr;
+  for (const Arrival* request : candidates_) {
+    if (echoes(*request, entropy)) return nullptr;
+  }
   const Time named = (*std::ranges::max_element(candidates_, {}, &Arrival::time))->time;
   return model_.find_recent(
       [&](const Arrival& request) { return (trust_echo || request.time > named) && echoes(request, entropy); });
@@ -167,7 +172,7 @@ const Arrival* EchoMonitor::find_other_cause(std::uint32_t entropy, bool trust_e
   });
 }
 
-void EchoMonitor::report_missing_trigger(const SeenFrame& seen, const SackReport& report) {
+[[gnu::noinline]] void EchoMonitor::report_missing_trigger(const SeenFrame& seen, const SackReport& report) {
   const Seq trigger = *report.trigger;
   const bool named_initial_cack = trigger == report.cack && model_.is_before_first(trigger);
   if (unanswered_probe_ && echoes(*unanswered_probe_, seen.frame.seth().entropy()) &&
@@ -182,7 +187,7 @@ void EchoMonitor::report_missing_trigger(const SeenFrame& seen, const SackReport
   }
 }
 
-const Arrival* EchoMonitor::on_probe_reply(const SeenFrame& seen, const SackReport& report) {
+[[gnu::noinline]] const Arrival* EchoMonitor::on_probe_reply(const SeenFrame& seen, const SackReport& report) {
   const auto id = static_cast<std::uint16_t>(seen.frame.seth().ack_psn_offset());
   candidates_.clear();
   for_each_stray(model_, [&](const Arrival& stray) {
@@ -239,12 +244,13 @@ const Arrival* EchoMonitor::on_nack(const SeenFrame& seen, Seq seq) {
   if (candidates_.empty() && !has_seen_every_cause(seen) && !echoes_a_trim) return nullptr;
   if (!model_.knows_every_copy(seq, seen.frame.bth().rtx() != 0) && (!context_.in_run() || candidates_.empty()))
     return nullptr;
-  context_.check(Req::NACK_02, !candidates_.empty() || reason == nack_reason::kUnexpectedEvent,
+  has_refused_unknown_ = !context_.check(Req::NACK_02, !candidates_.empty() || reason == nack_reason::kUnexpectedEvent,
                  seen.at("neth.nack_psn"), "nack_psn is {}, but no such packet has arrived", Psn(seq));
   if (candidates_.empty()) return nullptr;
   if (const Arrival* real = find_other_cause(seen.frame.neth().entropy(), false)) {
     if (real->is_probe()) return nullptr;
-    context_.breach(Req::NACK_02, seen.at("neth.nack_psn"), "nack_psn is {}, but the NACK answers PSN {} in {}",
+    has_refused_unknown_ = true;
+ context_.breach(Req::NACK_02, seen.at("neth.nack_psn"), "nack_psn is {}, but the NACK answers PSN {} in {}",
                     Psn(seq), Psn(real->seq), real->frame);
     return nullptr;
   }
@@ -363,8 +369,11 @@ void EchoMonitor::check_timestamp(const SeenFrame& seen, std::uint16_t reply) {
     return StampedExchange{copy.stamp, reply, seen.time() - copy.time, copy.frame,
                            may_have_unseen_duplicate ? 100us : stamp_resolution(context_)};
   };
-  const bool is_only_copy = candidates_.size() == 1;
-  keep([&](const Arrival& copy) { return timestamps_.fits(exchange(copy), seen.frame.kind()); });
+  if (candidates_.size() == 1) {
+    timestamps_.judge(exchange(*candidates_.front()), seen);
+    return timestamps_.watch_for_constant(exchange(*candidates_.front()), seen);
+  }
+  keep_of_several([&](const Arrival& copy) { return timestamps_.fits(exchange(copy), seen.frame.kind()); });
   // With several copies left, the sign of a correction could be read from the wrong one.
   const Arrival& request = *candidates_.front();
   const bool ambiguous = std::ranges::any_of(candidates_, [&](const Arrival* copy) {
@@ -372,7 +381,6 @@ void EchoMonitor::check_timestamp(const SeenFrame& seen, std::uint16_t reply) {
   });
   if (ambiguous && timestamps_.fits(exchange(request), seen.frame.kind())) return;
   timestamps_.judge(exchange(request), seen);
-  if (is_only_copy) timestamps_.watch_for_constant(exchange(request), seen);
 }
 
 }  // namespace mrcheck

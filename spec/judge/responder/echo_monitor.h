@@ -21,6 +21,9 @@ class EchoMonitor {
   const Arrival* on_nack(const SeenFrame& seen, Seq seq);
   void finish() { timestamps_.finish(); }
 
+  // A NACK has named the wrong packet, so it is not known which one the responder has refused.
+  bool has_refused_unknown() const { return has_refused_unknown_; }
+
  private:
   // No request from before the capture can still be waiting for its reply.
   bool has_seen_every_cause(const SeenFrame& reply) const;
@@ -40,6 +43,8 @@ class EchoMonitor {
   void check_timestamp(const SeenFrame& seen, std::uint16_t reply);
   template <class Fits>
   bool keep(Fits fits);
+  template <class Fits>
+  bool keep_of_several(Fits fits);
 
   CheckContext& context_;
   ReceiveModel& model_;
@@ -52,6 +57,7 @@ class EchoMonitor {
   std::optional<Arrival> unanswered_probe_;
   std::optional<Time> first_arrival_;
   bool has_matched_ = false;
+  bool has_refused_unknown_ = false;
   bool sack_has_echoed_ = false;
   bool has_named_wrong_trigger_ = false;
 };

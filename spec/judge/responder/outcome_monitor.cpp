@@ -6,7 +6,9 @@ namespace mrcheck {
 
 void OutcomeMonitor::on_arrival(const Arrival& arrival, const SeenFrame& seen) {
   if (arrival.is_probe()) return;
-  latest_ = arrival;
+  latest_seq_ = arrival.seq;
+  latest_time_ = arrival.time;
+  if (context_.in_run()) latest_ = arrival;
   if (arrival.request_class == RequestClass::kPlainRc) plain_rc_ = arrival;
   // A responder may object to fields that disagree within a message, which an overridden field can bring about.
   if (seen.event.fault == Injected::kRewrite && arrival.is_new()) any_nak_fits_ = true;
@@ -54,7 +56,7 @@ bool OutcomeMonitor::on_ack(const SeenFrame& seen, Seq seq) {
     context_.breach(rule, where, "the ACK is for PSN {}, but PSN {} has not been received", Psn(seq), Psn(hole));
     return false;
   }
-  if (model_.highest() > seq || (latest_ && latest_->seq < seq)) context_.exercise(Req::ACK_02);
+  if (model_.highest() > seq || latest_seq_ < seq) context_.exercise(Req::ACK_02);
   check_against_highest(seen, seq);
   return true;
 }
@@ -158,7 +160,7 @@ void OutcomeMonitor::check_deserved_nak(const SeenFrame& seen, Seq seq) {
   if (!fatal_->out_of_order || any_nak_fits_ || !fatal_->must_handle) return;
   if (model_.possible_cack() + 1 < fatal_->seq) {
     context_.hint(reading::NakAboveHole::kImmediate);
-  } else if (latest_->time > context_.reacted_by(fatal_->time)) {
+  } else if (latest_time_ > context_.reacted_by(fatal_->time)) {
     context_.hint(reading::NakAboveHole::kDeferred);
   }
 }

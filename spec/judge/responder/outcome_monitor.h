@@ -54,7 +54,9 @@ class OutcomeMonitor {
   Time deadline_despite_nack_ = kNever;
   std::optional<Arrival> plain_rc_;
   std::optional<Seq> lowest_cack_at_fault_;
-  std::optional<Arrival> latest_;
+  std::optional<Arrival> latest_;  // only in a run
+  Seq latest_seq_ = INT64_MAX;
+  Time latest_time_;
   std::optional<std::pair<Req, Time>> nak_;  // the rule that the NAK obeyed, and when
   std::optional<Ack> highest_ack_;
   bool any_nak_fits_ = false;

@@ -10,6 +10,8 @@ constexpr Seq kMaxJump = 2048;
 constexpr std::int64_t kMaxStrays = 256;
 constexpr std::int64_t kMaxLogged = 4 * kMaxWindow;
 
+bool is_sure(const ReceiveModel::Slot& slot) { return std::min(slot.held_by, slot.proven) != kNever; }
+
 }  // namespace
 
 ReceiveModel::ReceiveModel(CheckContext& context, const QpAttributes* attributes, Seq history)
@@ -23,7 +25,7 @@ ReceiveModel::ReceiveModel(CheckContext& context, const QpAttributes* attributes
   anchored_since_ = retired_proven_ = Time::min();
 }
 
-void ReceiveModel::restart_at(Seq seq) {
+[[gnu::noinline]] void ReceiveModel::restart_at(Seq seq) {
   located_ = true;
   has_cack_ = false;
   anchored_since_ = retired_proven_ = kNever;
@@ -52,8 +54,7 @@ void ReceiveModel::place_in_window(Arrival& arrival) const {
   arrival.proven_cack = proven_cack_;
   const int widest = static_window().value_or(kMaxWindow);
   const bool outside = is_before_first(seq) || (anchored() && seq > possible_cack_ + widest);
-  const bool surely_inside = has_cack_ && seq <= sure_cack_ + window_.value_or(kPacketsPerMpr);
-  arrival.must_handle = arrival.must_handle && (outside || surely_inside);
+  arrival.must_handle = arrival.must_handle && (outside || is_surely_inside(seq));
   if (arrival.request_class == RequestClass::kInvalid) return;
   if (outside) {
     if (arrival.is_trimmed()) {
@@ -85,23 +86,48 @@ const Arrival& ReceiveModel::add(Arrival& arrival, Time must_act_by) {
   if (!has_slot) return add_stray(arrival);
 
   Slot& entry = slot_to_change(arrival.seq);
-  arrival.previous = std::exchange(entry.last_arrival, log_.end());
-  if (!arrival.rtx) entry.saw_original = true;
-  if (entry.arrivals <= kMaxCopies) ++entry.arrivals;
-  entry.continues_message = arrival.continues_message;
+  note_arrival(entry, arrival);
   if (arrival.request_class == RequestClass::kBeyondWindow) {
     if (near_misses_.size() < kMaxStrays) near_misses_.push_back(log_.end());
   } else if (!arrival.is_trimmed() && arrival.request_class != RequestClass::kInvalid) {
     count_copy(entry, arrival, must_act_by);
   }
   if (log_.size() >= kMaxLogged) log_.pop_front();
-  const Arrival& stored = log_[log_.end()] = arrival;
+  const Arrival& stored = log_.extend() = arrival;
   advance();
   if (!near_misses_.empty()) readmit_near_misses(arrival.time);
   return stored;
 }
 
-void ReceiveModel::count_copy(Slot& entry, Arrival& arrival, Time must_act_by) {
+bool ReceiveModel::awaits(Seq seq) const {
+  if (!has_cack_ || !anchored() || seq <= proven_cack_ || seq > proven_cack_ + kMaxWindow || !near_misses_.empty()) return false;
+  return seq >= slots_.end() || (slots_.at(seq).arrivals == 0 && !slots_.at(seq).may_be_held());
+}
+
+const Arrival& ReceiveModel::add_first_copy(const SeenFrame& seen, Seq seq) {
+  slot_to_change(seq);
+  Arrival arrival = describe_request(seen, context_);
+  arrival.seq = seq;
+  arrival.proven_cack = proven_cack_;
+  arrival.must_handle = arrival.must_handle && is_surely_inside(seq);
+  arrival.out_of_order = seq > possible_cack_ + 1;
+  Slot entry;
+  note_arrival(entry, arrival);
+  count_copy(entry, arrival, context_.must_act_by(seen));
+  slots_.at(seq) = entry;
+  advance_over(seq);
+  if (log_.size() >= kMaxLogged) log_.pop_front();
+  return log_.extend() = arrival;
+}
+
+void ReceiveModel::note_arrival(Slot& entry, Arrival& arrival) const {
+  arrival.previous = std::exchange(entry.last_arrival, log_.end());
+  if (!arrival.rtx) entry.saw_original = true;
+  if (entry.arrivals <= kMaxCopies) ++entry.arrivals;
+  entry.continues_message = arrival.continues_message;
+}
+
+void ReceiveModel::count_copy(Slot& entry, const Arrival& arrival, Time must_act_by) {
   if (!entry.may_be_held()) {
     entry.bytes = arrival.udp_length + kNominalOverhead;
     entry.out_of_order = arrival.out_of_order;
@@ -113,7 +139,7 @@ void ReceiveModel::count_copy(Slot& entry, Arrival& arrival, Time must_act_by) {
 
 const Arrival& ReceiveModel::add_stray(const Arrival& arrival) {
   if (strays_.size() >= kMaxStrays) strays_.pop_front();
-  return strays_[strays_.end()] = arrival;
+  return strays_.extend() = arrival;
 }
 
 // A packet just past the edge may still be in the device's pipeline when the window moves over it.
@@ -134,10 +160,12 @@ void ReceiveModel::advance() {
   if (!has_cack_) return;
   possible_cack_ = std::max(possible_cack_, proven_cack_);
   sure_cack_ = std::max(sure_cack_, proven_cack_);
-  for (const Slot* next; (next = slot(possible_cack_ + 1)) != nullptr && next->may_be_held();) ++possible_cack_;
-  for (const Slot* next; (next = slot(sure_cack_ + 1)) != nullptr && std::min(next->held_by, next->proven) != kNever;) {
-    ++sure_cack_;
-  }
+  possible_cack_ = slots_.end_of_run(possible_cack_ + 1, [](const Slot& next) { return next.may_be_held(); }) - 1;
+  sure_cack_ = slots_.end_of_run(sure_cack_ + 1, is_sure) - 1;
+}
+
+void ReceiveModel::advance_over(Seq seq) {
+  if (seq == possible_cack_ + 1 || (seq == sure_cack_ + 1 && is_sure(slots_.at(seq)))) advance();
 }
 
 void ReceiveModel::prove_through(Seq cack, Time time) {
@@ -149,24 +177,31 @@ void ReceiveModel::prove_through(Seq cack, Time time) {
     proven_cack_ = possible_cack_ = sure_cack_ = slots_.begin() - 1;
     retired_proven_ = time;
   }
-  while (proven_cack_ < cack) {
-    Slot& entry = slot_to_change(++proven_cack_);
-    entry.proven = std::min(entry.proven, time);
-    entry.bytes_through = proven_bytes_ += entry.bytes;
+  if (cack > proven_cack_) {
+    for (Seq seq = proven_cack_ + 1; seq < cack; seq += ReceivedInBlock::kSize) slot_to_change(seq);
+    slot_to_change(cack);
+    std::int64_t bytes = proven_bytes_;
+    slots_.for_each(proven_cack_ + 1, cack + 1, [&](Slot& entry) {
+      entry.proven = std::min(entry.proven, time);
+      entry.bytes_through = bytes += entry.bytes;
+    });
+    proven_bytes_ = bytes;
+    proven_cack_ = cack;
   }
-  while (slots_.begin() < proven_cack_ - history_) {
-    retired_proven_ = std::max(retired_proven_, slots_.front().proven);
-    slots_.pop_front();
-  }
-  while (!log_.empty() && log_.front().seq < slots_.begin()) log_.pop_front();
+  const Seq floor = std::max(slots_.begin(), proven_cack_ - history_);
+  Time retired = retired_proven_;
+  slots_.for_each(slots_.begin(), floor, [&](const Slot& entry) { retired = std::max(retired, entry.proven); });
+  retired_proven_ = retired;
+  slots_.forget_below(floor);
+  log_.forget_below(log_.end_of_run(log_.begin(), [floor](const Arrival& old) { return old.seq < floor; }));
   advance();
 }
 
 void ReceiveModel::prove(Seq seq, Time time) {
   if (seq <= proven_cack_ || seq > proven_cack_ + 2 * kMaxWindow) return;
-  Slot& entry = slot_to_change(seq);
-  entry.proven = std::min(entry.proven, time);
-  advance();
+  if (const Slot* known = slot(seq); known != nullptr && known->proven <= time) return;
+  slot_to_change(seq).proven = time;
+  advance_over(seq);
 }
 
 void ReceiveModel::refuse(Seq seq) {
@@ -185,7 +220,7 @@ void ReceiveModel::release(Seq seq) {
   sure_cack_ = std::max(proven_cack_, std::min(sure_cack_, seq - 1));
 }
 
-void ReceiveModel::release_above(Seq seq) {
+[[gnu::noinline]] void ReceiveModel::release_above(Seq seq) {
   for (Seq at = std::max(seq + 1, slots_.begin()); at < slots_.end(); ++at) release(at);
 }
 
@@ -202,13 +237,13 @@ void ReceiveModel::shrink_to_fit() {
   log_.shrink_to_fit();
 }
 
-void ReceiveModel::anchor(Time time) {
+[[gnu::noinline]] void ReceiveModel::anchor(Time time) {
   anchored_since_ = time;
   blocks_ = {};
   anchored_above_ = highest_when_anchored_ = highest();
 }
 
-void ReceiveModel::anchor_at_start(Seq cack) {
+[[gnu::noinline]] void ReceiveModel::anchor_at_start(Seq cack) {
   first_ = std::min(cack + 1, slots_.begin());
   highest_when_anchored_ = highest();
   has_cack_ = true;
@@ -256,7 +291,7 @@ bool ReceiveModel::must_hold(Seq seq, Time time) const {
   return block;
 }
 
-const ReceivedPsns& ReceiveModel::received_in_block(Seq first, Time time) {
+[[gnu::noinline]] const ReceivedPsns& ReceiveModel::received_in_block(Seq first, Time time) {
   const Seq number = first >> ReceivedInBlock::kBits;
   blocks_.forget_below(slots_.begin() >> ReceivedInBlock::kBits);
   if (blocks_.empty()) blocks_.restart_at(number);

@@ -58,9 +58,13 @@ struct Arrival {
   Req rule_if_acted_on() const { return is_trimmed() ? Req::TRIM_01 : rule; }
 };
 
+// A request as if it were new and valid.
+Arrival describe_request(const SeenFrame& seen, const CheckContext& context);
 // Works out from a request's content what the responder has to do with it (§6.3.1, Table 6-14). `attributes` is null in
 // a capture, where keys, bounds and the PMTU are unknown.
-Arrival read_request(const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes);
+void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes);
+// Of a write in a capture that is intact and has its whole content: whether classify_request() would leave it new.
+bool is_valid_write(const SeenFrame& seen);
 
 // Bounds on what a responder held above cack_psn at the moment that a SACK describes.
 struct ReceivedPsns {
@@ -135,6 +139,10 @@ class ReceiveModel {
   Seq locate_report(Psn psn) { return located_ ? unwrap(psn, proven_cack_) : locate(psn); }
   // `arrival` comes classified by its content; the window may change that.
   const Arrival& add(Arrival& arrival, Time must_act_by);
+  // In a capture: nothing of this PSN has been seen, and it is within the window.
+  bool awaits(Seq seq) const;
+  // What add() comes to for a valid write with such a PSN.
+  const Arrival& add_first_copy(const SeenFrame& seen, Seq seq);
   // For a request that gets no slot, such as a probe.
   const Arrival& add_stray(const Arrival& arrival);
 
@@ -206,9 +214,13 @@ class ReceiveModel {
 
  private:
   void place_in_window(Arrival& arrival) const;
-  void count_copy(Slot& slot, Arrival& arrival, Time must_act_by);
+  bool is_surely_inside(Seq seq) const { return has_cack_ && seq <= sure_cack_ + window_.value_or(kPacketsPerMpr); }
+  void note_arrival(Slot& slot, Arrival& arrival) const;
+  void count_copy(Slot& slot, const Arrival& arrival, Time must_act_by);
   void readmit_near_misses(Time now);
   void advance();
+  // Enough if only this PSN has changed.
+  void advance_over(Seq seq);
   // Whatever changes a slot's copies, bytes or times gets the slot from here.
   Slot& slot_to_change(Seq seq);
   ReceivedInBlock count_block(Seq first, Time time) const;

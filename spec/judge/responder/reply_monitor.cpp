@@ -126,13 +126,18 @@ void ReplyMonitor::settle(const SeenFrame& seen, std::optional<Seq> trigger, Set
 }
 
 void ReplyMonitor::on_sack(const SeenFrame& seen, const SackReport& report, const Arrival* cause) {
+  sacked_through_ = std::max(sacked_through_.value_or(report.cack), report.cack);
+  if (!owed_replies_.empty()) settle_by_sack(seen, report, cause);
+  if (!waiting_.empty() && !ended_) promote_waiting(seen.time());
+}
+
+[[gnu::noinline]] void ReplyMonitor::settle_by_sack(const SeenFrame& seen, const SackReport& report, const Arrival* cause) {
   if (cause != nullptr) expire(cause->time);
   const auto probe = best_match(seen.time(), [&](const OwedReply& reply) {
     return reply.owed == Owed::kProbeReply && seen.frame.seth().pr() != 0 &&
            (cause == nullptr || cause->seq == reply.seq);
   });
   const std::uint64_t answered_probe = probe != owed_replies_.end() ? probe->frame.number : 0;
-  sacked_through_ = std::max(sacked_through_.value_or(report.cack), report.cack);
   settle(seen, report.trigger, [&](const OwedReply& reply) {
     switch (reply.owed) {
       case Owed::kAnySack: return true;
@@ -143,7 +148,6 @@ void ReplyMonitor::on_sack(const SeenFrame& seen, const SackReport& report, cons
       default: return false;
     }
   });
-  if (!waiting_.empty() && !ended_) promote_waiting(seen.time());
 }
 
 void ReplyMonitor::on_nack(const SeenFrame& seen, Seq seq, const Arrival* cause) {

@@ -67,6 +67,7 @@ class ReplyMonitor {
   std::vector<OwedReply>::iterator best_match(Time now, Fits fits);
   template <class Settles>
   void settle(const SeenFrame& seen, std::optional<Seq> trigger, Settles settles);
+  void settle_by_sack(const SeenFrame& seen, const SackReport& report, const Arrival* cause);
   void expire(Time alive_at);
   void note_as_cause(const Arrival& arrival);
   // In a capture, replies may be stamped by a clock that runs ahead. One that is in time shows that they are not.

@@ -38,16 +38,24 @@ bool payload_fits_opcode(std::uint8_t code, std::size_t size, const QpAttributes
   return attributes != nullptr ? size == pmtu : size % 256 == 0 && size > 0;
 }
 
+// The requirement that a write's sizes break, if any.
+std::optional<Req> size_fault(const WriteContent& write, const QpAttributes* attributes) {
+  if (!payload_fits_opcode(write.opcode, write.size, attributes) || write.dmalen > kLargestMessage) return Req::ERR_05;
+  if (opcode::is_only(write.opcode) ? write.size != write.dmalen : write.size > write.dmalen) return Req::ERR_06;
+  return std::nullopt;
+}
+
+bool lengths_agree(const SeenFrame& seen) {
+  return !seen.frame.is_runt() && seen.summary.udp_length == seen.frame.datagram_size();
+}
+
 void validate_write(Arrival& arrival, const SeenFrame& seen, const CheckContext& context,
                     const QpAttributes* attributes) {
   const RethView reth = seen.frame.reth();
   const std::uint8_t code = seen.summary.bth().opcode();
-  const std::size_t size = seen.summary.payload_size;
-  if (!payload_fits_opcode(code, size, attributes) || reth.dmalen() > kLargestMessage) {
-    return make_fatal(arrival, Req::ERR_05, syndrome::kInvalidRequest);
-  }
-  if (opcode::is_only(code) ? size != reth.dmalen() : size > reth.dmalen())
-    return make_fatal(arrival, Req::ERR_06, syndrome::kInvalidRequest);
+  const std::size_t size = seen.summary.content.size;
+  if (const std::optional<Req> rule = size_fault(seen.summary.content, attributes))
+    return make_fatal(arrival, *rule, syndrome::kInvalidRequest);
   // IBTA does not validate the key of an empty write.
   if (attributes == nullptr || reth.dmalen() == 0) return;
 
@@ -69,27 +77,34 @@ Req probe_rule(BthView bth) {
 
 }  // namespace
 
-Arrival read_request(const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes) {
+Arrival describe_request(const SeenFrame& seen, const CheckContext& context) {
+  const FrameSummary& summary = seen.summary;
+  const std::uint8_t code = summary.bth().opcode();
+  return {.time = seen.time(),
+          .frame = seen.event.id,
+          .entropy = summary.entropy,
+          .outer_label = summary.outer_label,
+          .udp_length = summary.udp_length,
+          .stamp = summary.stamp,
+          .ack_request = summary.bth().a() != 0,
+          .rtx = summary.rtx,
+          .marked = summary.marked,
+          .last_hop = context.settings().dscp && seen.frame.dscp() == context.settings().dscp->trimmed_last_hop,
+          .continues_message = seen.frame.kind() == PacketKind::kWrite && seen.intact && !opcode::starts_message(code),
+          .ends_message = opcode::ends_message(code),
+          .empty = summary.is_empty,
+          .wrapped = seen.frame.has(Layer::kOuterIp),
+          .must_handle = context.must_act_by(seen) != kNever};
+}
+
+bool is_valid_write(const SeenFrame& seen) {
+  return passes_header_validation(seen, nullptr) && lengths_agree(seen) && !size_fault(seen.summary.content, nullptr);
+}
+
+void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes) {
   const FrameView& frame = seen.frame;
   const BthView bth = seen.summary.bth();
   const auto& dscp = context.settings().dscp;
-  Arrival arrival{
-      .time = seen.time(),
-      .frame = seen.event.id,
-      .entropy = seen.summary.entropy,
-      .outer_label = frame.entropy(reading::Srv6FlowLabel::kOuter).label,
-      .udp_length = seen.summary.udp_length,
-      .stamp = Stamp::of_request(frame),
-      .ack_request = bth.a() != 0,
-      .rtx = seen.summary.rtx,
-      .marked = seen.summary.marked,
-      .last_hop = dscp && frame.dscp() == dscp->trimmed_last_hop,
-      .continues_message = frame.kind() == PacketKind::kWrite && seen.intact && !opcode::starts_message(bth.opcode()),
-      .ends_message = opcode::ends_message(bth.opcode()),
-      .empty = frame.reth() && frame.reth().dmalen() == 0,
-      .wrapped = frame.has(Layer::kOuterIp),
-      .must_handle = context.must_act_by(seen) != kNever};
-
   if (!passes_header_validation(seen, attributes)) {
     arrival.request_class = RequestClass::kInvalid;
     arrival.rule = Req::ERR_01;
@@ -111,7 +126,7 @@ Arrival read_request(const SeenFrame& seen, const CheckContext& context, const Q
     arrival.rule = Req::ERR_02;
   } else if (frame.kind() == PacketKind::kUndefined) {
     make_fatal(arrival, Req::ERR_02, syndrome::kInvalidRequest);
-  } else if (frame.is_runt() || seen.summary.udp_length != frame.datagram_size()) {
+  } else if (!lengths_agree(seen)) {
     // A header violation or a length error, so silence and a NAK are both right.
     make_fatal(arrival, Req::ERR_05, 0);
     arrival.must_handle = false;
@@ -120,7 +135,6 @@ Arrival read_request(const SeenFrame& seen, const CheckContext& context, const Q
   } else {
     arrival.must_handle = false;
   }
-  return arrival;
 }
 
 }  // namespace mrcheck

@@ -17,9 +17,10 @@ bool ResponderJudge::may_end_connection() const {
   return outcome_.may_end_connection() || immediates_.may_be_over_limit() || immediates_.may_lack_receive();
 }
 
-void ResponderJudge::on_request(const SeenFrame& seen) {
+[[gnu::noinline, gnu::flatten]] void ResponderJudge::on_request(const SeenFrame& seen) {
   if (has_diverged()) return;
-  Arrival read = read_request(seen, context_, attributes_);
+  Arrival read = describe_request(seen, context_);
+  classify_request(read, seen, context_, attributes_);
   read.must_handle = read.must_handle && !ended_ && !may_end_connection();
   const bool is_probe = seen.frame.kind() == PacketKind::kProbe;
   if (is_probe && (!read.is_probe() || !seen.frame.peth())) return;
@@ -30,6 +31,20 @@ void ResponderJudge::on_request(const SeenFrame& seen) {
   read.seq = is_probe ? seen.frame.peth().probe_id() : model_.locate(seen.summary.psn);
   const Arrival& arrival = is_probe ? model_.add_stray(read) : model_.add(read, context_.must_act_by(seen));
 
+  show_to_monitors(arrival, seen);
+}
+
+// In a capture, most requests are the first copy of a valid write. They get the same Arrival as on_request() would
+// make, and go to the same monitors.
+bool ResponderJudge::on_new_write(const SeenFrame& seen) {
+  const Seq seq = unwrap(seen.summary.psn, model_.proven_cack());
+  if (has_diverged() || ended_ || may_end_connection() || !is_valid_write(seen) || !model_.awaits(seq)) [[unlikely]]
+    return false;
+  show_to_monitors(model_.add_first_copy(seen, seq), seen);
+  return true;
+}
+
+void ResponderJudge::show_to_monitors(const Arrival& arrival, const SeenFrame& seen) {
   echo_.on_arrival(arrival);
   sacks_.on_arrival(arrival);
   if (attributes_ != nullptr) immediates_.on_arrival(arrival, seen);
@@ -37,7 +52,7 @@ void ResponderJudge::on_request(const SeenFrame& seen) {
   // The QP may die before it sends what it still owes.
   if (may_end_connection()) {
     replies_.on_end(arrival.time);
-    if (!is_probe) model_.release(arrival.seq);
+    if (!arrival.is_probe()) model_.release(arrival.seq);
     if (host_) host_->placement.on_end();
   }
   replies_.on_arrival(arrival);
@@ -46,7 +61,7 @@ void ResponderJudge::on_request(const SeenFrame& seen) {
   msns_.on_arrival(arrival, seen);
 }
 
-[[gnu::noinline]] void ResponderJudge::on_feedback(const SeenFrame& seen) {
+[[gnu::noinline, gnu::flatten]] void ResponderJudge::on_feedback(const SeenFrame& seen) {
   if (has_diverged()) return;
   if (seen.frame.kind() == PacketKind::kSack) return on_sack(seen);
   seen.frame.kind() == PacketKind::kNack ? on_nack(seen) : on_ack(seen);
@@ -117,12 +132,10 @@ void ResponderJudge::check_penalty(const SeenFrame& seen) {
                   "rcv_cwnd_pen is {}, though responder flow control is off for this QP", penalty);
 }
 
-void ResponderJudge::on_nack(const SeenFrame& seen) {
+[[gnu::noinline]] void ResponderJudge::on_nack(const SeenFrame& seen) {
   const std::uint8_t reason = seen.frame.neth().nack_reason();
   const Seq seq = model_.locate_report(Psn(seen.frame.neth().nack_psn()));
-  const std::uint64_t misnamed = context_.findings().breaches(Req::NACK_02);
   const Arrival* cause = echo_.on_nack(seen, seq);
-  refused_unknown_ = context_.findings().breaches(Req::NACK_02) > misnamed;
   replies_.on_nack(seen, seq, cause);
   if (reason == nack_reason::kUnexpectedEvent) {
     outcome_.on_unexpected_event(seen, seq);
@@ -145,13 +158,11 @@ void ResponderJudge::on_nack(const SeenFrame& seen) {
   outcome_.on_refused(seq);
 }
 
-void ResponderJudge::on_ack(const SeenFrame& seen) {
+[[gnu::noinline]] void ResponderJudge::on_ack(const SeenFrame& seen) {
   const std::uint8_t code = seen.frame.aeth().syndrome();
   const Seq seq = model_.locate_report(seen.frame.psn());
   // A reply that should not have come has no right MSN.
-  const auto is_due = [this, before = context_.findings().list().size()] {
-    return context_.findings().list().size() == before;
-  };
+  const auto is_due = [this, before = context_.listed()] { return context_.listed() == before; };
   if (syndrome::is_ack(code)) {
     if (!outcome_.on_ack(seen, seq)) {
       has_sent_false_ack_ = true;

@@ -21,6 +21,8 @@ class ResponderJudge {
   ResponderJudge(CheckContext& context, const QpConnected* qp, Seq history);
 
   void on_request(const SeenFrame& seen);
+  // A quicker way, for an intact and untrimmed write in a capture. False if it has to go to on_request() instead.
+  bool on_new_write(const SeenFrame& seen);
   void on_feedback(const SeenFrame& seen);
   // It has probably been judged already, but it may be a second reply that was owed.
   void on_repeated_feedback(const SeenFrame& seen);
@@ -35,7 +37,7 @@ class ResponderJudge {
   // That of the first NAK with which the responder ended the connection.
   std::optional<std::uint8_t> nak_syndrome() const { return nak_syndrome_; }
   // After some faults, what the device holds is no longer known, and judging on would only repeat them.
-  bool has_diverged() const { return refused_unknown_ || sacks_.has_diverged(); }
+  bool has_diverged() const { return echo_.has_refused_unknown() || sacks_.has_diverged(); }
   // For a reply in a capture that has just been found at fault.
   Unseen unseen_in(const SeenFrame& reply) const { return sacks_.anchor().unseen_in(reply); }
   // Only in a run.
@@ -51,6 +53,7 @@ class ResponderJudge {
 
   // A request has arrived that may end the connection.
   bool may_end_connection() const;
+  void show_to_monitors(const Arrival& arrival, const SeenFrame& seen);
   void on_sack(const SeenFrame& seen);
   void on_nack(const SeenFrame& seen);
   void on_ack(const SeenFrame& seen);
@@ -70,7 +73,6 @@ class ResponderJudge {
   Time stopped_by_ = kNever;
   std::optional<std::uint8_t> nak_syndrome_;
   std::optional<std::uint8_t> last_mpr_;
-  bool refused_unknown_ = false;
   bool has_sent_false_ack_ = false;
   bool ended_ = false;
 };

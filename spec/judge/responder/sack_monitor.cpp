@@ -24,7 +24,7 @@ FrameId first_frame_of(const ReceiveModel& model, Seq seq) {
 }
 
 // "PSNs 0x000002 and 0x000003 arrived in frames 2 and 3"
-std::string describe_arrivals_above(const ReceiveModel& model, Seq cack) {
+[[gnu::cold, gnu::noinline]] std::string describe_arrivals_above(const ReceiveModel& model, Seq cack) {
   constexpr std::size_t kMaxListed = 4;
   std::vector<std::string> psns;
   std::vector<std::string> frames;
@@ -154,26 +154,27 @@ SackMonitor::BitmapBounds SackMonitor::bitmap_bounds(const SackUnderCheck& sack)
 }
 
 void SackMonitor::choose_bit_order(SackUnderCheck& sack, const BitmapBounds& bounds) {
-  unsigned fitting = 0;
-  int least_wrong = INT32_MAX;
-  for (const BitmapOrder order : kBitmapOrders) {
-    const std::uint64_t bits = sack.report.bits(order);
-    const int excess = std::popcount(sack.report.bits_above_cack(order)) - static_cast<int>(sack.report.ooo_count);
-    const int wrong = std::popcount((bits & ~bounds.allowed) | (bounds.required & ~bits));
-    if (wrong == 0) fitting |= 1U << index_of(order);
-    const int rank = (context_.may_take(order) ? 0 : 1000) + 2 * wrong + (excess > 0 ? 1 : 0);
-    if (rank < least_wrong) {
-      least_wrong = rank;
-      sack.bits = bits;
-    }
-  }
-  if (fitting == 0b11 && context_.may_take(kBitmapOrders[0]) && context_.may_take(kBitmapOrders[1])) {
+  const auto [one, other] = kBitmapOrders;
+  const SackReport& report = sack.report;
+  sack.bits = report.bits(one);
+  if (report.bits(one) == report.bits(other)) return;
+  const unsigned fitting = (bounds.admits(report.bits(one)) ? 1U << index_of(one) : 0) |
+                           (bounds.admits(report.bits(other)) ? 1U << index_of(other) : 0);
+  const bool is_open = context_.may_take(one) && context_.may_take(other);
+  if (is_open && fitting == 0b11) {
     // Either order may be meant, so only what both say is taken as said.
-    sack.exact_bits = sack.report.bits(kBitmapOrders[0]) == sack.report.bits(kBitmapOrders[1]);
-    sack.bits = sack.report.bits(kBitmapOrders[0]) & sack.report.bits(kBitmapOrders[1]);
-  } else if (bounds.admits(sack.bits)) {
-    context_.took(Reading::kBitmapOrder, fitting, Req::SACK_09, sack.seen.at("seth.sack_bitmap"));
+    sack.exact_bits = false;
+    sack.bits &= report.bits(other);
+    return;
   }
+  const auto wrongness = [&](BitmapOrder order) {
+    const std::uint64_t bits = report.bits(order);
+    const bool exceeds_count = std::cmp_greater(std::popcount(report.bits_above_cack(order)), report.ooo_count);
+    return 2 * std::popcount((bits & ~bounds.allowed) | (bounds.required & ~bits)) + (exceeds_count ? 1 : 0);
+  };
+  if (is_open ? wrongness(other) < wrongness(one) : context_.may_take(other)) sack.bits = report.bits(other);
+  if (bounds.admits(sack.bits))
+    context_.took(Reading::kBitmapOrder, fitting, Req::SACK_09, sack.seen.at("seth.sack_bitmap"));
 }
 
 void SackMonitor::count_received_psns(SackUnderCheck& sack) const {
@@ -208,14 +209,14 @@ void SackMonitor::count_received_psns(SackUnderCheck& sack) const {
   }
 }
 
-void SackMonitor::ignore_bitmap(SackUnderCheck& sack) const {
+[[gnu::noinline]] void SackMonitor::ignore_bitmap(SackUnderCheck& sack) const {
   sack.bits = 0;
   sack.exact_bits = false;
   sack.held = {};
   count_received_psns(sack);
 }
 
-bool SackMonitor::counters_are_right(SackUnderCheck sack) const {
+[[gnu::noinline]] bool SackMonitor::counters_are_right(SackUnderCheck sack) const {
   ignore_bitmap(sack);
   const std::uint32_t count = sack.report.ooo_count;
   return count >= sack.held.min_packets && count <= sack.held.max_packets &&
@@ -278,7 +279,12 @@ void SackMonitor::check_ooo_count(SackUnderCheck& sack) {
   const std::uint32_t count = sack.report.ooo_count;
   const ReceivedPsns& held = sack.held;
   const bool bounded = model_.anchored() && sack.report.cack + 1 >= model_.lowest();
-  if (count >= held.min_packets && (!bounded || count <= held.max_packets)) return;
+  if (count < held.min_packets || (bounded && count > held.max_packets)) report_ooo_count(sack, bounded);
+}
+
+[[gnu::cold, gnu::noinline]] void SackMonitor::report_ooo_count(SackUnderCheck& sack, bool bounded) {
+  const std::uint32_t count = sack.report.ooo_count;
+  const ReceivedPsns& held = sack.held;
   if (count < held.min_packets && sack.discarded) return report_discard(sack, *held.unproven);
   sack.truthful = false;
 
@@ -305,7 +311,7 @@ void SackMonitor::check_ooo_count(SackUnderCheck& sack) {
                   expected, describe_arrivals_above(model_, sack.report.cack));
 }
 
-void SackMonitor::report_discard(SackUnderCheck& sack, Seq seq) {
+[[gnu::cold, gnu::noinline]] void SackMonitor::report_discard(SackUnderCheck& sack, Seq seq) {
   const auto report_under = [&](Req requirement) {
     context_.breach(requirement, sack.seen.at(), "PSN {} ({}) is valid and inside the window, but was discarded",
                     Psn(seq), first_frame_of(model_, seq));
@@ -319,7 +325,7 @@ void SackMonitor::report_discard(SackUnderCheck& sack, Seq seq) {
 }
 
 // With a PSN, blames a refused packet that has it or that shares its place in a bitmap of any size.
-bool SackMonitor::blame_refusal(const SackUnderCheck& sack, std::optional<Seq> seq) {
+[[gnu::cold, gnu::noinline]] bool SackMonitor::blame_refusal(const SackUnderCheck& sack, std::optional<Seq> seq) {
   const auto refusal = std::find_if(refusals_.rbegin(), refusals_.rend(), [&](const Refusal& candidate) {
     const bool outside = candidate.rule == Req::WIN_03 || candidate.rule == Req::WIN_04;
     return !seq || candidate.seq == *seq || (outside && (candidate.seq - *seq) % kPacketsPerMpr == 0);
@@ -371,10 +377,8 @@ void SackMonitor::learn(const SackUnderCheck& sack, const Arrival* cause) {
   const Time now = sack.seen.time();
   model_.prove_through(report.cack, now);
   std::uint32_t named = 0;
-  for (std::uint64_t bits = sack.bits; bits != 0; bits &= bits - 1) {
-    const Seq seq = report.base + std::countr_zero(bits);
-    if (seq <= report.cack) continue;
-    model_.prove(seq, now);
+  for (std::uint64_t bits = sack.bits & report.above_cack(); bits != 0; bits &= bits - 1) {
+    model_.prove(report.base + std::countr_zero(bits), now);
     ++named;
   }
   if (report.trigger && *report.trigger > report.cack && !sack.shows(*report.trigger)) {

@@ -75,6 +75,7 @@ class SackMonitor {
   void check_trigger(SackUnderCheck& sack);
   void check_bitmap(SackUnderCheck& sack, const BitmapBounds& bounds);
   void check_ooo_count(SackUnderCheck& sack);
+  void report_ooo_count(SackUnderCheck& sack, bool bounded);
   void report_discard(SackUnderCheck& sack, Seq seq);
   // True if that is the whole story: the device took the packet in, and then reported so truthfully.
   bool blame_refusal(const SackUnderCheck& sack, std::optional<Seq> seq);

@@ -62,7 +62,7 @@ void SwitchCaptureJudge::observe(SeenPacket seen, Direction direction) {
 void SwitchCaptureJudge::put_in_order() {
   std::ranges::stable_sort(entered_, {}, [](const Transit& transit) { return transit.in.time; });
   std::ranges::stable_sort(left_, {}, &SeenPacket::time);
-  Turn turn = 0;
+  TurnNumber turn = 0;
   auto leaving = left_.begin();
   for (Transit& transit : entered_) {
     for (; leaving != left_.end() && leaving->time < transit.in.time; ++leaving) leaving->turn = turn++;
@@ -123,7 +123,7 @@ void SwitchCaptureJudge::count_unpaired(const SeenPacket& unpaired_frame) {
 }
 
 // Takes what comes from that turn on out of the two lists, for the next window.
-void SwitchCaptureJudge::hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired, Turn from) {
+void SwitchCaptureJudge::hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired, TurnNumber from) {
   const auto first = std::ranges::lower_bound(transits, from, {}, [](const Transit& one) { return one.in.turn; });
   for (Transit& transit : std::span(first, transits.end())) {
     for (std::optional<SeenPacket>* seen : {&transit.out, &transit.duplicate, &transit.error}) {
@@ -143,7 +143,7 @@ void SwitchCaptureJudge::hold_again(std::vector<Transit>& transits, std::vector<
 
 void SwitchCaptureJudge::judge_window(bool is_last) {
   put_in_order();
-  Turn half = (entered_.size() + left_.size()) / 2;
+  TurnNumber half = (entered_.size() + left_.size()) / 2;
   merge_copies();
   if (!entered_.empty()) half = std::max(half, entered_[entered_.size() / 2].in.turn);
   const bool knows_ports = std::ranges::none_of(entered_, [&](const Transit& one) {

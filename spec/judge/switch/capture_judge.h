@@ -39,7 +39,7 @@ class SwitchCaptureJudge {
   void merge_copies();
   void excuse_copies(std::vector<Transit>& transits);
   void count_unpaired(const SeenPacket& unpaired_frame);
-  void hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired, Turn from);
+  void hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired, TurnNumber from);
 
   const SwitchConfig& config_;
   const SwitchCaptureFacts& facts_;

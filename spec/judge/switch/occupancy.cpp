@@ -10,14 +10,14 @@ namespace {
 using QueueKey = std::pair<std::uint16_t, unsigned>;  // egress port and DSCP
 using Queues = std::map<QueueKey, std::vector<const Transit*>>;
 
-Turn left_at(const Transit& transit) { return transit.out ? transit.out->turn : kNoTurn; }
+TurnNumber left_at(const Transit& transit) { return transit.out ? transit.out->turn : kNoTurn; }
 
 // A switch takes the frames of one port in order.
 void find_handling(std::vector<Transit>& all) {
-  std::map<std::uint16_t, Turn> earliest_by_port;
-  std::vector<Turn> earliest_from(all.size() + 1, kNoTurn);
+  std::map<std::uint16_t, TurnNumber> earliest_by_port;
+  std::vector<TurnNumber> earliest_from(all.size() + 1, kNoTurn);
   for (std::size_t i = all.size(); i-- > 0;) {
-    Turn& earliest = earliest_by_port.try_emplace(all[i].in.port, kNoTurn).first->second;
+    TurnNumber& earliest = earliest_by_port.try_emplace(all[i].in.port, kNoTurn).first->second;
     all[i].handled_by = earliest = std::min(earliest, left_at(all[i]));
     earliest_from[i] = std::min(earliest_from[i + 1], left_at(all[i]));
   }
@@ -37,8 +37,8 @@ Queues whole_frames_by_queue(const std::vector<Transit>& all) {
 }
 
 // When a frame that entered the same queue later had come out of each port that this one could take.
-Turn overtaken_by(const Transit& transit, const Queues& queues) {
-  Turn latest = transit.handled_by;
+TurnNumber overtaken_by(const Transit& transit, const Queues& queues) {
+  TurnNumber latest = transit.handled_by;
   for (const std::uint16_t port : transit.expected.ports) {
     const auto queue = queues.find({port, transit.in.packet.dscp()});
     if (queue == queues.end()) return kNoTurn;
@@ -52,7 +52,7 @@ Turn overtaken_by(const Transit& transit, const Queues& queues) {
 }
 
 // The peak is never forgotten, because a switch may go by an average that lags behind its queue.
-void find_peaks(Transits& transits, const std::vector<Turn>& gone_by) {
+void find_peaks(Transits& transits, const std::vector<TurnNumber>& gone_by) {
   std::vector<std::size_t> leaving(transits.all.size());
   std::iota(leaving.begin(), leaving.end(), 0);
   std::ranges::sort(leaving, {}, [&](std::size_t i) { return gone_by[i]; });
@@ -95,7 +95,7 @@ void find_bounds(Transits& transits) {
   find_handling(transits.all);
   if (!transits.is_complete) return;
   const Queues queues = whole_frames_by_queue(transits.all);
-  std::vector<Turn> gone_by;
+  std::vector<TurnNumber> gone_by;
   for (Transit& transit : transits.all) {
     const bool is_missing = !transit.out && transit.should_pass() && !transit.meets_bad_link();
     gone_by.push_back(is_missing    ? overtaken_by(transit, queues)

@@ -38,7 +38,7 @@ class SwitchJudge {
   bool had_stall_ = false;
   LinkStates links_;
   std::map<std::uint16_t, Recovery> recovering_;
-  Turn turn_ = 0;
+  TurnNumber turn_ = 0;
   std::vector<Transit> entered_;
   std::vector<SeenPacket> left_;
   bool has_judged_ = false;

@@ -13,12 +13,12 @@ namespace mrcheck {
 
 // A frame's place in the order in which all frames were seen. The monitors reason from that order and hardly from time,
 // which a busy tester gets wrong.
-using Turn = std::size_t;
-inline constexpr Turn kNoTurn = SIZE_MAX;
+using TurnNumber = std::size_t;
+inline constexpr TurnNumber kNoTurn = SIZE_MAX;
 
 // A packet as it entered or left the switch.
 struct SeenPacket {
-  Turn turn = 0;
+  TurnNumber turn = 0;
   Time time;
   FrameId id;
   std::uint16_t port = kUnknownPort;
@@ -60,9 +60,9 @@ struct Transit {
   bool is_watched = true;
 
   // The switch had dealt with it by then, because it or a later frame from its port had come out.
-  Turn handled_by = kNoTurn;
+  TurnNumber handled_by = kNoTurn;
   // A frame that was sent after handled_by had come out too. What is seen later still was inside at handled_by.
-  Turn settled_by = kNoTurn;
+  TurnNumber settled_by = kNoTurn;
   // It did not come out, and later frames did on each of its ports.
   bool is_lost = false;
   // The most that its egress port can have held so far, in bytes of buffer; SIZE_MAX if that is not known.

@@ -20,17 +20,21 @@ class FilePart {
   void read(Use use) {
     // The iCRC fetches the middle of a frame as far ahead.
     constexpr std::ptrdiff_t kAhead = 4096 + 256;
+    constexpr std::ptrdiff_t kLine = kCacheLine;
     const std::uint8_t* const limit = &mapping_->bytes().back() + 1;
     const std::uint8_t* const to = place_of(to_);
     const std::uint8_t* at = prepare();
     Time latest = Time::min();
     std::size_t count = 0;
-    for (; at < to && count < frames_.size(); ++count) {
-      CapturedFrame& frame = frames_[count];
+    for (const std::span room(frames_); at < to && count < room.size(); ++count) {
+ CapturedFrame& frame = room[count];
       const std::ptrdiff_t size = file_->read_plain({at, limit}, frame);
       if (size == 0 || frame.time < latest) break;
       latest = frame.time;
-      for (const std::ptrdiff_t line : {0L, 64L, size - 128, size - 64}) __builtin_prefetch(bytes_beyond(at, kAhead + line));
+      __builtin_prefetch(bytes_beyond(at, kAhead));
+      __builtin_prefetch(bytes_beyond(at, kAhead + kLine));
+      __builtin_prefetch(bytes_beyond(at, kAhead + size - 2 * kLine));
+      __builtin_prefetch(bytes_beyond(at, kAhead + size - kLine));
       use(frame, count);
       at += size;
     }

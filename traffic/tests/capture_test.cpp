@@ -4,8 +4,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <deque>
+
 #include "spec/base/random.h"
 #include "spec/host/pattern.h"
+#include "traffic/capture/file_splitter.h"
 #include "traffic/capture/pcapng_writer.h"
 #include "traffic/capture/reader.h"
 
@@ -112,6 +115,71 @@ TEST(Pcapng, AnEthernetFrameDoesNotKeepTheTypeOfACookedFrameBeforeIt) {
   ASSERT_EQ(contents.frames.size(), 2U);
   EXPECT_EQ(contents.frames[0].cooked_type, 0x0806);
   EXPECT_EQ(contents.frames[1].cooked_type, 0);
+}
+
+struct SplitReading {
+  std::vector<std::tuple<std::uint64_t, Time, std::uint16_t, Bytes>> frames;
+  std::vector<Time> drops_from;
+  std::size_t frames_in_parts = 0;
+};
+
+// Three parts are always under way, so that two have to guess where they start. `part_bytes` of 0 does not split.
+SplitReading read_in_parts(const Bytes& file, std::size_t part_bytes) {
+  const MemoryFile stored(file);
+  CaptureReader reader({stored.path()});
+  SplitReading reading;
+  const auto note = [&](std::span<const CapturedFrame> frames) {
+    for (const CapturedFrame& frame : frames)
+      reading.frames.emplace_back(frame.number, frame.time, frame.port, Bytes(frame.bytes.begin(), frame.bytes.end()));
+  };
+  for (FrameBatch batch; reader.read(batch);) {
+    note(batch.frames);
+    if (part_bytes == 0 || !reader.can_split()) continue;
+    const std::unique_ptr<FileSplitter> splitter = reader.split();
+    std::deque<FilePart> parts;
+    for (bool goes_on = true; goes_on; parts.pop_front()) {
+      for (FilePart part; parts.size() < 3 && splitter->claim(part, part_bytes, 500);)
+        parts.emplace_back(part).read([](CapturedFrame&, std::size_t) {});
+      if (parts.empty()) break;
+      goes_on = splitter->join(parts.front());
+      note(parts.front().frames());
+      reading.frames_in_parts += parts.front().frames().size();
+    }
+  }
+  for (const CaptureLoss& loss : reader.log().losses) reading.drops_from.push_back(loss.spans.list().front().from);
+  return reading;
+}
+
+TEST(FileSplitter, GivesWhatTheFilesOwnReaderGives) {
+  Random random(1);
+  for (const Format& format : {kLittle, kBig}) {
+    for (const bool is_pcapng : {false, true}) {
+      const auto record = [&](const Bytes& frame, std::uint32_t time) {
+        return is_pcapng ? format.packet(time % 2, time, frame) : format.record(frame, 0, time);
+      };
+      Bytes file = is_pcapng ? join(format.section(), format.interface(), format.interface()) : format.pcap();
+      const auto append = [&](const Bytes& more) { file.insert(file.end(), more.begin(), more.end()); };
+      for (std::uint32_t time = 10; time < 12'000; ++time) {
+        Bytes frame(40 + 4 * random.below(200), static_cast<std::uint8_t>(time));
+        // A payload that is itself a capture misleads a guess.
+        const Bytes decoy = record(Bytes(2000), time);
+        if (time % 2500 == 0) frame = join(frame, decoy, decoy, decoy, decoy, decoy, decoy);
+        if (time == 7001) frame.resize(200'000);
+        append(record(frame, time == 9001 ? time - 4 : time));
+        // The first counter tells from when the drops of the second can date.
+        if (is_pcapng && time % 5500 == 0)
+          append(format.block(5, join(format.number(1), Bytes(8), format.option(5, format.number(time / 6000, 8)))));
+      }
+      const SplitReading whole = read_in_parts(file, 0);
+      ASSERT_EQ(whole.drops_from.size(), is_pcapng ? 1U : 0U);
+      for (const std::size_t part_bytes : {1 << 12, 1 << 16, 1 << 20}) {
+        const SplitReading split = read_in_parts(file, part_bytes);
+        EXPECT_TRUE(split.frames == whole.frames) << part_bytes;
+        EXPECT_EQ(split.drops_from, whole.drops_from);
+        EXPECT_GT(split.frames_in_parts, whole.frames.size() / 2);
+      }
+    }
+  }
 }
 
 Bytes gzip(const Bytes& plain) {

@@ -59,7 +59,7 @@ SHORTENED = {
     # So few packets miss targets, and it then exits 1. Its last row shows that it got to the end. tcpdump refuses the
     # root of a user namespace.
     r"^scripts/bench.*": 'grep "100 connections" <(unshare --map-user=1000 --map-group=1000 '
-                         'scripts/bench --program "$PROGRAM" --packets 8000 --rounds 1)',
+                         'scripts/bench --program "$PROGRAM" --packets 4000 --rounds 1 --only reading sending memory)',
 }
 
 

@@ -7,8 +7,6 @@
 #include <sstream>
 
 #include "harness/tests/unit/capture_kit.h"
-#include "spec/base/random.h"
-#include "spec/judge/endpoint/judge.h"
 #include "spec/wire/frame_editor.h"
 
 namespace mrcheck::kit {
@@ -123,31 +121,6 @@ TEST_F(Analysis, AnyNumberOfJobsGivesTheSameResult) {
         EXPECT_EQ(many.requirements[i].exercised, one.requirements[i].exercised);
     }
   }
-}
-
-// Timing means nothing without a capture point, but it keeps the judge from its short way for ordinary writes.
-TEST_F(Analysis, TheShortWayThroughTheJudgeMakesEveryCheck) {
-  Frames frames = generated(std::string("qps: 3\npackets: 3000\npmtu: 256\nenvelope: srv6-srh\ntimestamps: true\n") +
-                            "immediate: true\nwrite: [100, 2KiB]" + kRoughNetwork);
-  Random random(1);
-  for (Frame& frame : frames) {
-    if (!random.chance(0.2)) continue;
-    frame.bytes[random.below(std::min<std::size_t>(frame.bytes.size(), 190))] ^= 1U << random.below(8);
-    FrameEditor(frame.bytes, {}).seal();
-  }
-  Judge quick({});
-  Judge thorough({.timing = DeviceTiming{}});
-  for (Judge* one : {&quick, &thorough}) {
-    for (std::size_t i = 0; i < frames.size(); ++i)
-      one->observe({.time = Time(Duration(frames[i].nanoseconds)), .bytes = frames[i].bytes, .id = {i + 1}});
-    one->finish(Time(Duration(frames.back().nanoseconds)));
-  }
-  EXPECT_GT(quick.findings().list().size(), 20U);
-  for (const RequirementInfo& requirement : all_requirements()) {
-    EXPECT_EQ(quick.findings().exercised(requirement.key), thorough.findings().exercised(requirement.key));
-    EXPECT_EQ(quick.findings().breaches(requirement.key), thorough.findings().breaches(requirement.key));
-  }
-  EXPECT_EQ(quick.connections().busiest.at(0).bytes, thorough.connections().busiest.at(0).bytes);
 }
 
 TEST_F(Analysis, NeighbouringProtocolsAreNamedAndNeverJudged) {

@@ -122,7 +122,7 @@ Result analyze_stream(Result begun, CaptureReader& reader, const CaptureRepairs&
   if (is_at_device)
     passes.emplace_back(std::make_unique<AnalysisPass>(judge_settings_of(without_at(settings)), repairs, false))
         ->set_fallback(true);
-  run_passes(reader, {judged.ports, repairs.slices}, passes, settings.live ? 1 : settings.jobs, settings.on_progress);
+  run_passes(reader, {judged.ports, repairs.slices}, passes, settings);
   if (!passes.front()->judge().roles_are_ambiguous())
     return conclude(std::move(begun), *passes.front(), repairs, settings);
   begun.warnings.emplace_back(kAmbiguousRoles);
@@ -135,7 +135,7 @@ Result analyze_files(Result begun, CaptureReader reader, CaptureRepairs repairs,
   const JudgeSettings judged = judge_settings_of(settings);
   const auto judge_files = [&](bool is_thorough) {
     std::array passes{std::make_unique<AnalysisPass>(judged, repairs, is_thorough)};
-    run_passes(reader, {judged.ports, repairs.slices}, passes, settings.jobs, settings.on_progress);
+    run_passes(reader, {judged.ports, repairs.slices}, passes, settings);
     return std::move(passes.front());
   };
   std::unique_ptr<AnalysisPass> pass = judge_files(false);

@@ -25,6 +25,8 @@ struct AnalysisSettings {
   std::optional<LiveLimits> live;
   // Called once the source is open, and then often, from any of the threads.
   std::function<void(const AnalysisProgress&)> on_progress;
+  // For a benchmark. A thread gives true when it begins work that no other thread can share, and false at its end.
+  std::function<void(bool)> on_serial_work;
 };
 
 // The port that the user has `chosen`, or else the device file's, or else the usual two.

@@ -29,62 +29,87 @@ AnalysisPass::AnalysisPass(const JudgeSettings& settings, const CaptureRepairs& 
   judge_.use_lanes();
 }
 
-[[gnu::cold]] bool AnalysisPass::observe_doubtful(const FrameEvent& event, const DecodedFrame& decoded, Sighting sighting) {
-  DecodedFrame marked = decoded;
-  marked.may_be_repeat = true;
-  marked.is_altered = sighting == Sighting::kAltered;
-  const bool has_room = judge_.observe(event, marked);
-  judge_.catch_up();
-  return has_room;
+// Time stamps may be equal, and a frame may have come too late to be sorted. The judge's time only rises.
+[[gnu::always_inline]] inline void AnalysisPass::prepare(DeferredFrame& next, const CapturedFrame& frame, const DecodedFrame& decoded) {
+  next.decoded = &decoded;
+  next.time = latest_ = std::max(latest_ + 1ns, frame.time);
+  next.id = id_of(frame);
+  next.wire_length = frame.wire_length;
+  next.port = frame.port;
+  next.link = frame.link;
 }
 
-[[gnu::always_inline]] inline void AnalysisPass::give_to_judge(const CapturedFrame& frame, const DecodedFrame& decoded,
-                                                               Sighting sighting) {
-  statistics_.count_mrc();
-  if (decoded.icrc.status == IcrcStatus::kAbsent) [[unlikely]]
-    statistics_.count_if_cut(frame, decoded.view);
-  if (sighting != Sighting::kFirst) [[unlikely]] {
-    statistics_.count_repeat();
-    if (sighting == Sighting::kRepeat) return;
+void AnalysisPass::give_to_judge(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
+  statistics_.count_mrc(1);
+  if (decoded.icrc.status == IcrcStatus::kAbsent) statistics_.count_if_cut(frame, decoded.view);
+  if (sighting != Sighting::kFirst) statistics_.count_repeat();
+  if (sighting == Sighting::kRepeat) return;
+  std::optional<DecodedFrame> doubtful;
+  if (sighting != Sighting::kFirst) {
+    doubtful = decoded;
+    doubtful->may_be_repeat = true;
+    doubtful->is_altered = sighting == Sighting::kAltered;
   }
-  // Time stamps may be equal, and a frame may have come too late to be sorted. The judge's time only rises.
-  latest_ = std::max(latest_ + 1ns, frame.time);
-  const FrameEvent event{.time = latest_,
-                         .bytes = frame.bytes,
-                         .wire_length = static_cast<std::uint32_t>(frame.wire_length),
-                         .id = id_of(frame),
-                         .port = frame.port,
-                         .link = frame.link};
-  const bool has_room = sighting == Sighting::kFirst ? judge_.observe(event, decoded)
-                                                     : observe_doubtful(event, decoded, sighting);
-  if (!has_room && !refusal_) [[unlikely]]
+  DeferredFrame next;
+  prepare(next, frame, doubtful ? *doubtful : decoded);
+  if (!judge_.observe(next.event(), *next.decoded) && !refusal_)
     refuse(frame, judge_.findings().first_doubt());
+  if (doubtful) judge_.catch_up();
 }
 
-[[gnu::always_inline]] inline void AnalysisPass::filter_repeats(const CapturedFrame& frame,
-                                                                const DecodedFrame& decoded) {
-  const Sighting sighting = repeats_.classify(decoded, frame.time);
+void AnalysisPass::take_sighting(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting) {
   if (sighting == Sighting::kUnsettled || surveyed_.bytes > 0) return add_to_survey(frame, decoded, sighting);
   give_to_judge(frame, decoded, sighting);
 }
 
+// This is the part of the work that threads cannot share, so ordinary frames go to the judge many at a time.
+std::size_t AnalysisPass::take_run(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded) {
+  const std::size_t most = std::min(frames.size(), run_.size());
+  std::size_t count = 0;
+  Sighting sighting = Sighting::kFirst;
+  for (; count < most && decoded[count].icrc.status != IcrcStatus::kAbsent; ++count) {
+    __builtin_prefetch(bytes_beyond(&decoded[count].summary, kLookAhead * sizeof(DecodedFrame)));
+    sighting = repeats_.classify(decoded[count], frames[count].time);
+    if (sighting != Sighting::kFirst) break;
+    prepare(run_[count], frames[count], decoded[count]);
+  }
+  if (const std::size_t judged = judge_.observe(std::span(run_).first(count)); judged < count) {
+    statistics_.count_mrc(judged + 1);
+    latest_ = run_[judged].time;
+    refuse(frames[judged], judge_.findings().first_doubt());
+    return judged + 1;
+  }
+  statistics_.count_mrc(count);
+  if (sighting == Sighting::kFirst) return count;
+  take_sighting(frames[count], decoded[count], sighting);
+  return count + 1;
+}
+
+void AnalysisPass::take_one(const CapturedFrame& frame, const DecodedFrame& decoded) {
+  if (decoded.view.protocol() != Protocol::kMrc) {
+    statistics_.count_foreign(frame, decoded.view);
+    return coverage_.count_other(frame);
+  }
+  if (is_opening_) return add_to_opening(frame, decoded);
+  take_sighting(frame, decoded, repeats_.classify(decoded, frame.time));
+  if (is_fallback_ && judge_.connection_count() > kMaxFallbackConnections) {
+    refuse(frame, fmt::format("a stream that does not fit --at is followed for {} connections; leave --at out",
+                              kMaxFallbackConnections));
+  }
+}
+
 bool AnalysisPass::take(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded) {
-  coverage_.add(frames);
-  for (std::size_t i = 0; i < frames.size() && !refusal_; ++i) {
-    __builtin_prefetch(bytes_beyond(&decoded[i].summary, kLookAhead * sizeof(DecodedFrame)));
-    if (decoded[i].view.protocol() != Protocol::kMrc) {
-      statistics_.count_foreign(frames[i], decoded[i].view);
-      coverage_.count_other(frames[i]);
-    } else if (is_opening_) {
-      add_to_opening(frames[i], decoded[i]);
+  std::size_t taken = 0;
+  while (taken < frames.size() && !refusal_) {
+    const bool is_near_limit = is_fallback_ && judge_.connection_count() + run_.size() > kMaxFallbackConnections;
+    if (decoded[taken].icrc.status == IcrcStatus::kAbsent || is_opening_ || surveyed_.bytes > 0 || is_near_limit) {
+      take_one(frames[taken], decoded[taken]);
+      ++taken;
     } else {
-      filter_repeats(frames[i], decoded[i]);
-      if (is_fallback_ && judge_.connection_count() > kMaxFallbackConnections) {
-        refuse(frames[i], fmt::format("a stream that does not fit --at is followed for {} connections; leave --at out",
-                                      kMaxFallbackConnections));
-      }
+      taken += take_run(frames.subspan(taken), decoded.subspan(taken));
     }
   }
+  coverage_.add(frames.first(taken));
   return !refusal_;
 }
 
@@ -118,7 +143,8 @@ void AnalysisPass::add_to_opening(const CapturedFrame& frame, const DecodedFrame
 void AnalysisPass::release_opening() {
   is_opening_ = false;
   repeats_.rewind();
-  for (const HeldFrame& held : opening_.frames) filter_repeats(held.frame, held.copy.decoded);
+  for (const HeldFrame& held : opening_.frames)
+    take_sighting(held.frame, held.copy.decoded, repeats_.classify(held.copy.decoded, held.frame.time));
   judge_.catch_up();
   opening_.clear();
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <deque>
 
 #include "harness/tools/analyze/capture_notes.h"
 #include "spec/judge/endpoint/decoded_frame.h"
+#include "spec/judge/endpoint/deferred_frame.h"
 #include "spec/judge/endpoint/judge.h"
 #include "spec/judge/endpoint/repeat_filter.h"
 
@@ -61,11 +63,14 @@ class AnalysisPass {
 
   void add_to_opening(const CapturedFrame& frame, const DecodedFrame& decoded);
   void release_opening();
-  void filter_repeats(const CapturedFrame& frame, const DecodedFrame& decoded);
+  void take_one(const CapturedFrame& frame, const DecodedFrame& decoded);
+  // Takes the frames at the start that are MRC and have an iCRC, up to one that may be a repeat. Gives their number.
+  std::size_t take_run(std::span<const CapturedFrame> frames, std::span<const DecodedFrame> decoded);
+  void take_sighting(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
+  void prepare(DeferredFrame& next, const CapturedFrame& frame, const DecodedFrame& decoded);
   void add_to_survey(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
   void release_survey();
   void give_to_judge(const CapturedFrame& frame, const DecodedFrame& decoded, Sighting sighting);
-  bool observe_doubtful(const FrameEvent& event, const DecodedFrame& decoded, Sighting sighting);
   void refuse(const CapturedFrame& frame, std::string cause);
 
   const CaptureRepairs& repairs_;
@@ -76,6 +81,7 @@ class AnalysisPass {
   std::optional<CaptureNotes> notes_;
   RepeatFilter repeats_;
   Time latest_ = Time::min();
+  std::array<DeferredFrame, 64> run_;
   // The first MRC frames wait here until it is known whether the capture shows packets twice.
   HeldFrames opening_;
   bool is_opening_ = true;

@@ -32,8 +32,7 @@ void Coverage::add(std::span<const CapturedFrame> frames) {
     const std::uint16_t number = first->port;
     const auto end =
         std::find_if(first, frames.end(), [&](const CapturedFrame& frame) { return frame.port != number; });
-    if (number >= ports_.size()) ports_.resize(number + 1);
-    Port& port = ports_[number];
+    Port& port = port_of(*first);
     if (port.frames == 0) port.first = port.last = first->time;
     port.last = std::max(port.last, (end - 1)->time);
     port.frames += end - std::exchange(first, end);

@@ -29,7 +29,7 @@ class Coverage {
 
   // For all frames, in time order.
   void add(std::span<const CapturedFrame> frames);
-  void count_other(const CapturedFrame& frame) { ++ports_[frame.port].other_frames; }
+  void count_other(const CapturedFrame& frame) { ++port_of(frame).other_frames; }
 
   // By CapturedFrame::port. Those without frames may be left out at the end.
   const std::vector<Port>& ports() const { return ports_; }
@@ -38,6 +38,11 @@ class Coverage {
   std::vector<CaptureGap> gaps(const CaptureLog& log) const;
 
  private:
+  Port& port_of(const CapturedFrame& frame) {
+    if (frame.port >= ports_.size()) ports_.resize(frame.port + 1);
+    return ports_[frame.port];
+  }
+
   std::vector<Port> ports_;
 };
 

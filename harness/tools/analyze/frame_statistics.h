@@ -33,7 +33,7 @@ class FrameStatistics {
 
   explicit FrameStatistics(UdpPorts ports) : ports_(ports) {}
 
-  void count_mrc() { ++mrc_; }
+  void count_mrc(std::uint64_t frames) { mrc_ += frames; }
   void count_repeat() { ++repeats_; }
   // For an MRC frame that has no iCRC to check.
   void count_if_cut(const CapturedFrame& frame, const FrameView& view);

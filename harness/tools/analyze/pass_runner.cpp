@@ -21,6 +21,11 @@ std::size_t TUNE(const char* name, std::size_t usual) { return getenv(name) != n
 constexpr std::size_t kMemoryForFrames = std::size_t{96} << 20;
 constexpr std::size_t kMemoryForEachFrame = sizeof(CapturedFrame) + sizeof(DecodedFrame) + sizeof(DeferredFrame);
 
+std::size_t available_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
 // What one thread reads, decodes and judges in one turn.
 struct alignas(kCacheLine) Worker {
   Worker(const Decoding& decoding, std::size_t passes) : decoder(decoding.ports, decoding.slices), lanes(passes) {}
@@ -41,8 +46,9 @@ struct alignas(kCacheLine) Worker {
 class PassRunner {
  public:
   PassRunner(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
-             std::size_t threads, const std::function<void(const AnalysisProgress&)>& on_progress)
-      : source_(source), passes_(passes), on_progress_(on_progress) {
+             const AnalysisSettings& settings)
+      : source_(source), passes_(passes), settings_(settings) {
+    const std::size_t threads = settings.live ? 1 : settings.jobs != 0 ? settings.jobs : available_cores();
     while (workers_.size() < threads) workers_.emplace_back(decoding, passes.size());
   }
 
@@ -65,12 +71,10 @@ class PassRunner {
     const std::size_t room = workers_.size() == 1 ? 0 : std::min(std::size_t{8} << 20, kMemoryForFrames / workers_.size());
     std::uint64_t bytes = progress_.bytes;
     bool has_more = true;
-    const auto decode = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto decode = [&](Worker& worker) {
       while (worker.decoded_batches < worker.filled_batches) worker.batches[worker.decoded_batches++].decode(worker.decoder);
     };
-    const auto fetch = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto fetch = [&](Worker& worker) {
       worker.filled_batches = worker.decoded_batches = 0;
       for (std::size_t taken = 0; taken <= room;) {
         if (worker.filled_batches == worker.batches.size()) worker.batches.emplace_back();
@@ -78,7 +82,7 @@ class PassRunner {
         has_more = batch.read(source_);
         if (!has_more) return false;
         ++worker.filled_batches;
-        if (batch.prefetches_next()) decode(thread);
+        if (batch.prefetches_next()) decode(worker);
         taken += batch.footprint();
         bytes += FrameBatch::kUsualBytes;
         if (bytes > until && source_.can_split()) return false;
@@ -86,14 +90,13 @@ class PassRunner {
       worker.batches.resize(worker.filled_batches);
       return true;
     };
-    const auto route = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto route = [&](Worker& worker) {
       return hand_over(worker, [&] {
         for (const DecodedBatch& batch : std::span(worker.batches).first(worker.filled_batches))
           take(batch.frames(), batch.decoded(), batch.bytes(), batch.share_read());
       });
     };
-    run_pipeline(workers_.size(), {fetch, decode, route, [this](std::size_t thread) { judge(workers_[thread]); }});
+    run_stages(fetch, decode, route);
     return has_more && goes_on_;
   }
 
@@ -106,30 +109,41 @@ class PassRunner {
     // The frames may get shorter. If they get much shorter, the part ends early, and the sizes are worked out anew.
     const std::size_t max_frames = 2 * bytes / frame_size + 64;
     const std::unique_ptr<FileSplitter> splitter = source_.split();
-    const auto claim = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto claim = [&](Worker& worker) {
       return worker.has_part = !is_interrupted() && splitter->claim(worker.part, bytes, max_frames);
     };
-    const auto decode = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto decode = [&](Worker& worker) {
       if (!worker.has_part) return;
       worker.decoded.resize(max_frames);
       worker.part.read([&decoder = worker.decoder, decoded = worker.decoded.data()](CapturedFrame& frame, std::size_t place) {
         decoder.decode(frame, decoded[place]);
       });
     };
-    const auto route = [&](std::size_t thread) {
-      Worker& worker = workers_[thread];
+    const auto route = [&](Worker& worker) {
       if (!worker.has_part) return false;
       const bool is_whole = splitter->join(worker.part);
       return hand_over(worker, [&] { take(worker.part.frames(), worker.decoded, worker.part.size(), source_.share_read()); }) && is_whole;
     };
-    run_pipeline(workers_.size(), {claim, decode, route, [this](std::size_t thread) { judge(workers_[thread]); }});
+    run_stages(claim, decode, route);
     for (Worker& worker : workers_) worker.part.release();
     return goes_on_;
   }
 
-  // The part of the work that goes one thread at a time.
+  template <class Fetch, class Decode, class Route>
+  void run_stages(Fetch fetch, Decode decode, Route route) {
+    const auto serial = [this](auto stage) {
+      return [this, stage](std::size_t thread) {
+        if (settings_.on_serial_work) settings_.on_serial_work(true);
+        const bool goes_on = stage(workers_[thread]);
+        if (settings_.on_serial_work) settings_.on_serial_work(false);
+        return goes_on;
+      };
+    };
+    run_pipeline(workers_.size(), {serial(fetch), [&](std::size_t thread) { decode(workers_[thread]); }, serial(route),
+                                   [this](std::size_t thread) { judge(workers_[thread]); }});
+  }
+
+  // Lets each pass find the connections of the frames that `take_frames` gives it.
   template <class Take>
   bool hand_over(Worker& worker, Take take_frames) {
     const auto passes = passes_;
@@ -143,7 +157,7 @@ class PassRunner {
             std::optional<double> share) {
     if (!goes_on_) return;
     progress_ = {progress_.frames + frames.size(), progress_.bytes + bytes, share};
-    if (on_progress_) on_progress_(progress_);
+    if (settings_.on_progress) settings_.on_progress(progress_);
     for (const auto& pass : passes_) goes_on_ = (pass->take(frames, decoded) || pass->is_fallback()) && goes_on_;
     if (AnalysisPass& last = *passes_.back();
         last.is_fallback() && !last.refusal() && passes_.front()->judge().roles_are_ambiguous()) {
@@ -166,22 +180,18 @@ class PassRunner {
 
   CaptureReader& source_;
   std::span<const std::unique_ptr<AnalysisPass>> passes_;
-  const std::function<void(const AnalysisProgress&)>& on_progress_;
+  const AnalysisSettings& settings_;
   std::deque<Worker> workers_;
   AnalysisProgress progress_;
   bool goes_on_ = true;
 };
 
-std::size_t available_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 }  // namespace
 
 void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
-                std::size_t jobs, const std::function<void(const AnalysisProgress&)>& on_progress) {
-  PassRunner(source, decoding, passes, jobs != 0 ? jobs : available_cores(), on_progress).run();
+                const AnalysisSettings& settings) {
+  PassRunner(source, decoding, passes, settings).run();
 }
 
 }  // namespace mrcheck

@@ -1,7 +1,6 @@
 // Reads and decodes a capture on several threads, and feeds it to analysis passes in order.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "harness/tools/analyze/analysis.h"
@@ -18,8 +17,7 @@ struct Decoding {
 };
 
 // Gives every frame of the source to each pass, and finishes them. A fallback pass comes last, and takes over once the
-// first finds the roles ambiguous. With `jobs` of 0, there is a thread for each core.
-void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
-                std::size_t jobs, const std::function<void(const AnalysisProgress&)>& on_progress);
+// first finds the roles ambiguous.void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
+                const AnalysisSettings& settings);
 
 }  // namespace mrcheck

@@ -105,7 +105,7 @@ class JudgingPass {
     coverage_.add({&frame, 1});
     const FrameView view(frame.decodable ? frame.bytes : ByteSpan{}, frame.wire_length, frame.link, facts_.mrc_ports);
     if (view.protocol() == Protocol::kMrc) {
-      statistics_.count_mrc();
+      statistics_.count_mrc(1);
       statistics_.count_if_cut(frame, view);
     } else {
       statistics_.count_foreign(frame, view);

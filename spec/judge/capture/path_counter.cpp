@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "spec/base/prefetch.h"
+#include <bit>
+
 namespace mrcheck {
 namespace {
 
@@ -10,6 +13,13 @@ template <class Value>
 std::size_t count_distinct(std::vector<Value> values) {
   std::ranges::sort(values);
   return std::unique(values.begin(), values.end()) - values.begin();
+}
+
+template <class Element>
+[[gnu::always_inline]] inline void prefetch_all(std::span<Element> elements) {
+  const std::size_t size = elements.size_bytes() + kCacheLine - 1;
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < size; at += kCacheLine) __builtin_prefetch(bytes_beyond(elements.data(), at));
 }
 
 Instant instant_of(const SeenFrame& seen) { return {seen.time(), seen.event.id.number}; }
@@ -61,14 +71,16 @@ inline std::uint16_t& PathCounter::place_of(const IpAddress& container, std::uin
 }
 
 void PathCounter::on_write(const SeenFrame& seen, Seq seq, Seq overtaken_by, SeenWrite* record, SeenWrites& writes) {
-  notes_[noted_] = {seen.summary.container,
-                    seen.summary.entropy.packed(reading::EntropyHalves::kPortHigh),
-                    wants_macs_ ? source_mac_of(seen.frame) : 0,
-                    instant_of(seen),
-                    seq,
-                    static_cast<std::int32_t>(overtaken_by),
-                    -1,
-                    seen.event.port};
+  Note& note = notes_[noted_];
+  note.source_mac = wants_macs_ ? source_mac_of(seen.frame) : 0;
+  note.container = seen.summary.container;
+  note.ev = seen.summary.entropy.packed(reading::EntropyHalves::kPortHigh);
+  note.when = instant_of(seen);
+  note.seq = seq;
+  note.overtaken_by = static_cast<std::int32_t>(overtaken_by);
+  overtaken_notes_ |= std::uint64_t{overtaken_by > 0} << noted_;
+  note.round_trip = -1;
+  note.port = seen.event.port;
   if (record != nullptr) record->path = kNoted | noted_;
   if (++noted_ == max_noted_) count_notes(writes);
 }
@@ -89,6 +101,16 @@ inline void PathCounter::count(const Note& note, Path& path) {
 [[gnu::noinline]] void PathCounter::count_notes(SeenWrites& writes) {
   constexpr std::uint8_t kMaxVotes = 15;
   if (noted_ == max_noted_) wants_macs_ = false;
+  // The notes will need most of the paths, which other connections have pushed out of the cache.
+  if (paths_.size() <= 2 * std::size_t{noted_}) {
+    prefetch_all(std::span(places_));
+    prefetch_all(std::span(paths_));
+  }
+  for (std::uint64_t left = std::exchange(overtaken_notes_, 0); left != 0; left &= left - 1) {
+    const Note& note = notes_[std::countr_zero(left)];
+    const std::uint16_t known = place_of(note.container, note.ev);
+    if (known != 0 && paths_[known - 1].troubles != 0) prefetch_all(std::span(&troubles_[paths_[known - 1].troubles - 1].delays, 1));
+  }
   for (const Note& note : std::span(notes_).first(std::exchange(noted_, 0))) {
     const std::uint16_t known = place_of(note.container, note.ev);
     Path* path = known != 0 ? &paths_[known - 1] : add(note);

@@ -160,6 +160,7 @@ class PathCounter {
   // Writes wait here to be counted together, so that the look-ups miss the cache side by side.
   std::uint32_t max_noted_ = max_paths_ > kFullHistory ? 64 : 1;
   std::uint32_t noted_ = 0;
+  std::uint64_t overtaken_notes_ = 0;  // a bit for each
   // Reading an address costs a look at the frame's bytes, so it is done only while a path lacks one.
   bool wants_macs_ = true;
   std::uint16_t previous_path_ = 0;  // of the latest write, if that was a first copy

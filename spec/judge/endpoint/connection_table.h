@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -108,10 +109,10 @@ struct Flow {
   IpAddress source;
   IpAddress destination;
   Qpn qpn = UINT32_MAX;
-  Host* sender = nullptr;
-  Host* receiver = nullptr;
   Connection* requested = nullptr;  // the connection that its requests belong to, once a user has looked it up
   Connection* answered = nullptr;   // the one that its feedback last belonged to
+  Host* sender = nullptr;
+  Host* receiver = nullptr;
 };
 
 // The hosts and connections that have been seen, indexed by address and QP number.
@@ -128,9 +129,10 @@ class ConnectionTable {
   Host& host(const IpAddress& address);
   // Valid until the next call. Recent flows are remembered, which spares most frames three look-ups.
   Flow& flow(const IpAddress& source, const IpAddress& destination, Qpn qpn) {
-    Flow& recent = flows_[(source.low * 0x10001 + destination.low * 0x101 + qpn) * 0x9e3779b97f4a7c15 >> (64 - flow_bits_)];
+    const std::uint64_t key = std::rotl(source.low, 40) ^ std::rotl(destination.low, 20) ^ qpn;
+    Flow& recent = flows_[key * 0x9e3779b97f4a7c15 >> flow_shift_];
     if (recent.qpn != qpn || recent.source != source || recent.destination != destination) [[unlikely]]
-      recent = {source, destination, qpn, &host(source), &host(destination)};
+      recent = {source, destination, qpn, nullptr, nullptr, &host(source), &host(destination)};
     return recent;
   }
   Connection& add(Host& requester, Host& responder, Qpn responder_qpn, Time now = {});
@@ -193,8 +195,8 @@ class ConnectionTable {
   TrafficTimeline timeline_{first_write_};
   std::unique_ptr<Lanes> lanes_;
   // A run has a judge for each device, and a capture one for all.
-  const unsigned flow_bits_ = settings_.capture_point == CapturePoint::kRun ? 6 : 12;
-  std::vector<Flow> flows_ = std::vector<Flow>(std::size_t{1} << flow_bits_);
+  const unsigned flow_shift_ = 64 - (settings_.capture_point == CapturePoint::kRun ? 6 : 12);
+  std::vector<Flow> flows_ = std::vector<Flow>(std::size_t{1} << (64 - flow_shift_));
 };
 
 }  // namespace mrcheck

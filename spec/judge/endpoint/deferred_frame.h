@@ -7,8 +7,11 @@ namespace mrcheck {
 
 struct Connection;
 
-// A frame of a capture whose connection has been found, and that waits in that connection's lane.
+// A frame of a capture that need not be judged at once. It is a FrameEvent in less room.
 struct DeferredFrame {
+  static DeferredFrame of(const FrameEvent& event, const DecodedFrame& decoded) {
+    return {&decoded, event.time, event.id, event.wire_length, event.port, event.link, event.direction};
+  }
   FrameEvent event() const {
     return {.time = time,
             .bytes = decoded->view.bytes(),
@@ -19,17 +22,18 @@ struct DeferredFrame {
             .direction = direction};
   }
 
-  const DecodedFrame* decoded;
-  Connection* connection;
+  const DecodedFrame* decoded = nullptr;
   Time time;
   PackedFrameId id;
-  std::uint32_t wire_length;
-  std::uint16_t port;
-  Link link;
-  Direction direction;
-  std::uint8_t lane;
-  bool paced;
-  bool is_judged;
+  std::uint32_t wire_length = 0;
+  std::uint16_t port = 0;
+  Link link = Link::kEthernet;
+  Direction direction = Direction::kUnknown;
+  // The judge sets the rest.
+  Connection* connection = nullptr;
+  std::uint8_t lane = 0;
+  bool paced = false;
+  bool is_judged = false;
 };
 
 }  // namespace mrcheck

@@ -74,19 +74,25 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
     table_.hosts().front().context.findings().doubt(fmt::format("there are more than {} {}", limit, what));
 }
 
-void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event, LaneBatch* batch) {
+void FrameRouter::route(const DecodedFrame& decoded, const FrameEvent& event) {
   const FrameSummary& summary = decoded.summary;
-  if (decoded.view.protocol() != Protocol::kMrc) [[unlikely]]
-    return route_foreign(decoded, event);
+  if (decoded.view.protocol() != Protocol::kMrc) return route_foreign(decoded, event);
+  if (table_.host_count() > Judge::kMaxHosts) return refuse_more(Judge::kMaxHosts, "addresses");
+  route_now(decoded, event, table_.flow(summary.source, summary.destination, summary.qpn));
+}
+
+void FrameRouter::route(const DeferredFrame& frame, LaneBatch& batch) {
+  const DecodedFrame& decoded = *frame.decoded;
   if (table_.host_count() > Judge::kMaxHosts) [[unlikely]]
     return refuse_more(Judge::kMaxHosts, "addresses");
-  Flow& flow = table_.flow(summary.source, summary.destination, summary.qpn);
-  const bool paced = settings_.timing && is_paced(decoded, event, *flow.receiver);
-  Connection* connection = batch != nullptr ? connection_if_ordinary(decoded, flow, event.time) : nullptr;
+  Flow& flow = table_.flow(decoded.summary.source, decoded.summary.destination, decoded.summary.qpn);
+  Connection* connection = connection_if_ordinary(decoded, flow, frame.time);
   if (connection == nullptr) [[unlikely]]
-    return route_now(decoded, event, flow, paced);
-  batch->add({&decoded, connection, event.time, event.id, event.wire_length, event.port, event.link, event.direction,
-              connection->lane, paced, false});
+    return route_now(decoded, frame.event(), flow);
+  DeferredFrame& added = batch.add(frame);
+  added.connection = connection;
+  added.lane = connection->lane;
+  if (settings_.timing) added.paced = is_paced(decoded, frame.event(), *flow.receiver);
 }
 
 [[gnu::noinline]] void FrameRouter::look_up_connections(Flow& flow) {
@@ -124,11 +130,11 @@ Connection* FrameRouter::connection_if_ordinary(const DecodedFrame& decoded, Flo
   return connection;
 }
 
-[[gnu::noinline]] void FrameRouter::route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow, bool paced) {
+[[gnu::noinline]] void FrameRouter::route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow) {
   const FrameView& frame = decoded.view;
   const bool own = is_devices_own(frame, event);
   const Ends ends{flow, in_run_ && own ? *device_ : *flow.sender, *flow.receiver, !own && is_devices_input(frame, event)};
-  SeenFrame seen{.frame = frame, .summary = decoded.summary, .event = event, .paced = paced};
+  SeenFrame seen{.frame = frame, .summary = decoded.summary, .event = event, .paced = settings_.timing && is_paced(decoded, event, ends.receiver)};
   const RoutedFrame routed{seen, decoded, ends.sender, own, own || settings_.capture_point == CapturePoint::kAnywhere};
   if (!monitors_.check_integrity(routed)) return;
   if (routed.judge_sender) {

@@ -26,8 +26,9 @@ class FrameRouter {
   // Whether the frame left a judged device straight into the point.
   bool is_devices_own(const FrameView& frame, const FrameEvent& event) const;
   void foresee(const FrameView& frame, Time time) { first_replies_.note(frame, time); }
-  // With a batch, an ordinary frame is only added to that.
-  void route(const DecodedFrame& decoded, const FrameEvent& event, LaneBatch* batch);
+  void route(const DecodedFrame& decoded, const FrameEvent& event);
+  // The same for an MRC frame of a capture, except that an ordinary one is only added to the batch.
+  void route(const DeferredFrame& frame, LaneBatch& batch);
 
   bool roles_are_ambiguous() const { return roles_are_ambiguous_; }
   bool is_full() const { return is_full_; }
@@ -46,7 +47,7 @@ class FrameRouter {
   // Null unless judging the frame is sure to leave the table as it is.
   Connection* connection_if_ordinary(const DecodedFrame& decoded, Flow& flow, Time time);
   void look_up_connections(Flow& flow);
-  void route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow, bool paced);
+  void route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow);
   void route_foreign(const DecodedFrame& decoded, const FrameEvent& event);
   bool is_paced(const DecodedFrame& decoded, const FrameEvent& event, Host& receiver) const;
   bool take_arrival(Host& receiver, Time time) const;

@@ -10,15 +10,14 @@ class Judge::Router {
  public:
   explicit Router(const JudgeSettings& given) : settings(given) {}
 
-  void observe(const FrameEvent& event, const DecodedFrame& frame) {
-    if (several_ports || event.port != quick_port_) [[unlikely]]
-      return observe_among_ports(event, frame);
-    frames.route(frame, event, batch);
+  void observe(const DeferredFrame& frame) {
+    if (several_ports || frame.port != first_port_) [[unlikely]]
+      return observe(frame.event(), *frame.decoded);
+    frames.route(frame, *batch);
   }
 
-  [[gnu::noinline]] void observe_among_ports(const FrameEvent& event, const DecodedFrame& frame) {
+  [[gnu::noinline]] void observe(const FrameEvent& event, const DecodedFrame& frame) {
     if (!first_port_) first_port_ = event.port;
-    if (!meter) quick_port_ = first_port_;
     several_ports = several_ports || event.port != *first_port_;
     release_until(event.time);
     if (several_ports && settings.port_skew > 0ns && frames.is_devices_own(frame.view, event)) return hold(event, frame);
@@ -62,7 +61,7 @@ class Judge::Router {
 
   void route(const FrameEvent& event, const DecodedFrame& frame) {
     if (meter) meter->before(event, frame);
-    frames.route(frame, event, batch);
+    batch != nullptr ? frames.route(DeferredFrame::of(event, frame), *batch) : frames.route(frame, event);
   }
 
   // Ports have no common order, so what the device sent is taken as late as the skew allows: a reply then never
@@ -78,8 +77,6 @@ class Judge::Router {
 
   std::deque<Held> held_;
   std::optional<std::uint16_t> first_port_;
-  // Its frames go straight to the monitors, so that a capture pays nothing for the counting of coverage.
-  std::optional<std::uint16_t> quick_port_;
 };
 
 Judge::Judge(const JudgeSettings& settings) : router_(std::make_unique<Router>(settings)) {}
@@ -120,7 +117,17 @@ FrameView Judge::observe(const FrameEvent& event) {
   return frame.view;
 }
 
-[[gnu::flatten]] bool Judge::observe(const FrameEvent& event, const DecodedFrame& frame) {
+[[gnu::flatten]] std::size_t Judge::observe(std::span<const DeferredFrame> frames) {
+  Router& router = *router_;
+  for (const DeferredFrame& frame : frames) {
+    router.observe(frame);
+    if (router.frames.is_full()) [[unlikely]]
+      return &frame - frames.data();
+  }
+  return frames.size();
+}
+
+bool Judge::observe(const FrameEvent& event, const DecodedFrame& frame) {
   router_->observe(event, frame);
   return !router_->frames.is_full();
 }

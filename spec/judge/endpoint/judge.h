@@ -17,6 +17,7 @@
 namespace mrcheck {
 
 class LaneBatch;
+struct DeferredFrame;
 
 // The judge of endpoints, for every test and every capture. Give it the events with observe(), call finish(), and then
 // read findings().
@@ -37,11 +38,13 @@ class Judge {
   void count_coverage(const DeclaredLimits& limits);
   // For a capture, before the first frame: lets several threads judge it, as lanes.h describes.
   void use_lanes();
-  // Between these two, observe() may put a frame off into the batch. The frame then has to last until the batch has
-  // been judged, or until catch_up(). Each batch is judged before finish().
+  // Between these two, only MRC frames are observed, and most are put off into the batch. Each has to last until the
+  // batch has been judged, or until catch_up(). Every batch is judged before finish().
   void open(LaneBatch& batch);
   void close();
   void catch_up();
+  // For MRC frames while a batch is open. It stops at the frame that finds the judge full, and gives its place.
+  std::size_t observe(std::span<const DeferredFrame> frames);
 
   // For the first few MRC frames of a capture, before any is observed.
   void foresee(const DecodedFrame& frame, Time time);

@@ -24,7 +24,7 @@ class LaneBatch final : private Turn {
 
   // The rest is for the Judge.
   void open(Lanes& lanes, FrameMonitors& monitors);
-  void add(const DeferredFrame& frame) { frames_.push_back(frame); }
+  DeferredFrame& add(const DeferredFrame& frame) { return frames_.emplace_back(frame); }
   // The copy of a frame, which lasts until the batch has been judged.
   void keep(std::shared_ptr<const void> copy) { copies_.push_back(std::move(copy)); }
   void close();

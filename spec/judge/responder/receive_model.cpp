@@ -10,7 +10,16 @@ constexpr Seq kMaxJump = 2048;
 constexpr std::int64_t kMaxStrays = 256;
 constexpr std::int64_t kMaxLogged = 4 * kMaxWindow;
 
-bool is_sure(const ReceiveModel::Slot& slot) { return std::min(slot.held_by, slot.proven) != kNever; }
+// `place` is that of the arrival in the log.
+void note_arrival(ReceiveModel::Slot& entry, Arrival& arrival, std::int64_t place) {
+  arrival.previous = std::exchange(entry.last_arrival, place);
+  entry.saw_original = entry.saw_original || !arrival.rtx;
+  if (entry.arrivals <= ReceiveModel::kMaxCopies) ++entry.arrivals;
+  entry.continues_message = arrival.continues_message;
+}
+
+constexpr auto may_be_held = [](const ReceiveModel::Slot& slot) { return slot.may_be_held(); };
+constexpr auto is_sure = [](const ReceiveModel::Slot& slot) { return std::min(slot.held_by, slot.proven) != kNever; };
 
 }  // namespace
 
@@ -86,7 +95,7 @@ const Arrival& ReceiveModel::add(Arrival& arrival, Time must_act_by) {
   if (!has_slot) return add_stray(arrival);
 
   Slot& entry = slot_to_change(arrival.seq);
-  note_arrival(entry, arrival);
+  note_arrival(entry, arrival, log_.end());
   if (arrival.request_class == RequestClass::kBeyondWindow) {
     if (near_misses_.size() < kMaxStrays) near_misses_.push_back(log_.end());
   } else if (!arrival.is_trimmed() && arrival.request_class != RequestClass::kInvalid) {
@@ -105,27 +114,21 @@ bool ReceiveModel::awaits(Seq seq) const {
 }
 
 const Arrival& ReceiveModel::add_first_copy(const SeenFrame& seen, Seq seq) {
-  slot_to_change(seq);
-  Arrival arrival = describe_request(seen, context_);
+  Slot& entry = slot_to_change(seq);
+  if (log_.size() >= kMaxLogged) log_.pop_front();
+  // Made in its place, because to copy what has just been written stalls the processor.
+  Arrival& arrival = *new (&log_.extend()) Arrival;
+  describe_request(arrival, seen, context_);
   arrival.seq = seq;
   arrival.proven_cack = proven_cack_;
   arrival.must_handle = arrival.must_handle && is_surely_inside(seq);
   arrival.out_of_order = seq > possible_cack_ + 1;
-  Slot entry;
-  note_arrival(entry, arrival);
+  note_arrival(entry, arrival, log_.end() - 1);
   count_copy(entry, arrival, context_.must_act_by(seen));
-  slots_.at(seq) = entry;
   advance_over(seq);
-  if (log_.size() >= kMaxLogged) log_.pop_front();
-  return log_.extend() = arrival;
+  return arrival;
 }
 
-void ReceiveModel::note_arrival(Slot& entry, Arrival& arrival) const {
-  arrival.previous = std::exchange(entry.last_arrival, log_.end());
-  if (!arrival.rtx) entry.saw_original = true;
-  if (entry.arrivals <= kMaxCopies) ++entry.arrivals;
-  entry.continues_message = arrival.continues_message;
-}
 
 void ReceiveModel::count_copy(Slot& entry, const Arrival& arrival, Time must_act_by) {
   if (!entry.may_be_held()) {
@@ -160,12 +163,14 @@ void ReceiveModel::advance() {
   if (!has_cack_) return;
   possible_cack_ = std::max(possible_cack_, proven_cack_);
   sure_cack_ = std::max(sure_cack_, proven_cack_);
-  possible_cack_ = slots_.end_of_run(possible_cack_ + 1, [](const Slot& next) { return next.may_be_held(); }) - 1;
+  possible_cack_ = slots_.end_of_run(possible_cack_ + 1, may_be_held) - 1;
   sure_cack_ = slots_.end_of_run(sure_cack_ + 1, is_sure) - 1;
 }
 
 void ReceiveModel::advance_over(Seq seq) {
-  if (seq == possible_cack_ + 1 || (seq == sure_cack_ + 1 && is_sure(slots_.at(seq)))) advance();
+  if (!has_cack_) return;
+  if (seq == possible_cack_ + 1) possible_cack_ = slots_.end_of_run(seq + 1, may_be_held) - 1;
+  if (seq == sure_cack_ + 1) sure_cack_ = slots_.end_of_run(seq, is_sure) - 1;
 }
 
 void ReceiveModel::prove_through(Seq cack, Time time) {

@@ -33,19 +33,19 @@ struct Arrival {
   Req rule = Req::WIN_02;  // the requirement that says what to do with it
   RequestClass request_class = RequestClass::kNew;
   std::uint8_t syndrome = 0;  // of the NAK that it deserves; 0 if any fatal one will do
-  bool ack_request : 1 = false;
-  bool rtx : 1 = false;
-  bool marked : 1 = false;
-  bool last_hop : 1 = false;
-  bool continues_message : 1 = false;
-  bool ends_message : 1 = false;
-  bool empty : 1 = false;    // a write of no bytes
-  bool wrapped : 1 = false;  // in SRv6
-  bool out_of_order : 1 = false;
+  bool ack_request = false;
+  bool rtx = false;
+  bool marked = false;
+  bool last_hop = false;
+  bool continues_message = false;
+  bool ends_message = false;
+  bool empty = false;    // a write of no bytes
+  bool wrapped = false;  // in SRv6
+  bool out_of_order = false;
   // A First packet that fits its region, though its message does not. It may be taken or refused.
-  bool message_overruns : 1 = false;
+  bool message_overruns = false;
   // The device may not ignore it: it was paced, and is not near the edge of a window that we cannot see.
-  bool must_handle : 1 = false;
+  bool must_handle = false;
 
   bool is_new() const { return request_class == RequestClass::kNew; }
   bool is_duplicate() const { return request_class == RequestClass::kDuplicate; }
@@ -58,8 +58,8 @@ struct Arrival {
   Req rule_if_acted_on() const { return is_trimmed() ? Req::TRIM_01 : rule; }
 };
 
-// A request as if it were new and valid.
-Arrival describe_request(const SeenFrame& seen, const CheckContext& context);
+// Fills in a blank Arrival, as if the request were new and valid.
+void describe_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context);
 // Works out from a request's content what the responder has to do with it (§6.3.1, Table 6-14). `attributes` is null in
 // a capture, where keys, bounds and the PMTU are unknown.
 void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes);
@@ -124,10 +124,10 @@ class ReceiveModel {
     std::uint32_t bytes = 0;
     std::uint16_t copies = 0;  // that the device could accept and has not refused
     std::uint8_t arrivals = 0;
-    bool saw_original : 1 = false;
-    bool continues_message : 1 = false;
-    bool ends_message : 1 = false;
-    bool out_of_order : 1 = false;
+    bool saw_original = false;
+    bool continues_message = false;
+    bool ends_message = false;
+    bool out_of_order = false;
 
     bool may_be_held() const { return copies > 0 || proven != kNever; }
   };
@@ -215,11 +215,10 @@ class ReceiveModel {
  private:
   void place_in_window(Arrival& arrival) const;
   bool is_surely_inside(Seq seq) const { return has_cack_ && seq <= sure_cack_ + window_.value_or(kPacketsPerMpr); }
-  void note_arrival(Slot& slot, Arrival& arrival) const;
   void count_copy(Slot& slot, const Arrival& arrival, Time must_act_by);
   void readmit_near_misses(Time now);
   void advance();
-  // Enough if only this PSN has changed.
+  // Enough if only this PSN has changed, and may now be held.
   void advance_over(Seq seq);
   // Whatever changes a slot's copies, bytes or times gets the slot from here.
   Slot& slot_to_change(Seq seq);

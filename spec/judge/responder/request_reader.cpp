@@ -77,24 +77,25 @@ Req probe_rule(BthView bth) {
 
 }  // namespace
 
-Arrival describe_request(const SeenFrame& seen, const CheckContext& context) {
+void describe_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context) {
   const FrameSummary& summary = seen.summary;
   const std::uint8_t code = summary.bth().opcode();
-  return {.time = seen.time(),
-          .frame = seen.event.id,
-          .entropy = summary.entropy,
-          .outer_label = summary.outer_label,
-          .udp_length = summary.udp_length,
-          .stamp = summary.stamp,
-          .ack_request = summary.bth().a() != 0,
-          .rtx = summary.rtx,
-          .marked = summary.marked,
-          .last_hop = context.settings().dscp && seen.frame.dscp() == context.settings().dscp->trimmed_last_hop,
-          .continues_message = seen.frame.kind() == PacketKind::kWrite && seen.intact && !opcode::starts_message(code),
-          .ends_message = opcode::ends_message(code),
-          .empty = summary.is_empty,
-          .wrapped = seen.frame.has(Layer::kOuterIp),
-          .must_handle = context.must_act_by(seen) != kNever};
+  const auto& dscp = context.settings().dscp;
+  arrival.time = seen.time();
+  arrival.frame = seen.event.id;
+  arrival.entropy = summary.entropy;
+  arrival.outer_label = summary.outer_label;
+  arrival.udp_length = summary.udp_length;
+  arrival.stamp = summary.stamp;
+  arrival.ack_request = summary.bth().a() != 0;
+  arrival.rtx = summary.rtx;
+  arrival.marked = summary.marked;
+  arrival.last_hop = dscp && seen.frame.dscp() == dscp->trimmed_last_hop;
+  arrival.continues_message = seen.frame.kind() == PacketKind::kWrite && seen.intact && !opcode::starts_message(code);
+  arrival.ends_message = opcode::ends_message(code);
+  arrival.empty = summary.is_empty;
+  arrival.wrapped = seen.frame.has(Layer::kOuterIp);
+  arrival.must_handle = context.must_act_by(seen) != kNever;
 }
 
 bool is_valid_write(const SeenFrame& seen) {

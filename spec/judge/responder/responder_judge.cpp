@@ -19,7 +19,8 @@ bool ResponderJudge::may_end_connection() const {
 
 [[gnu::noinline, gnu::flatten]] void ResponderJudge::on_request(const SeenFrame& seen) {
   if (has_diverged()) return;
-  Arrival read = describe_request(seen, context_);
+  Arrival read;
+  describe_request(read, seen, context_);
   classify_request(read, seen, context_, attributes_);
   read.must_handle = read.must_handle && !ended_ && !may_end_connection();
   const bool is_probe = seen.frame.kind() == PacketKind::kProbe;

@@ -17,7 +17,8 @@ struct Decoding {
 };
 
 // Gives every frame of the source to each pass, and finishes them. A fallback pass comes last, and takes over once the
-// first finds the roles ambiguous.void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
+// first finds the roles ambiguous.
+void run_passes(CaptureReader& source, const Decoding& decoding, std::span<const std::unique_ptr<AnalysisPass>> passes,
                 const AnalysisSettings& settings);
 
 }  // namespace mrcheck

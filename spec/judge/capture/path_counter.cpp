@@ -19,7 +19,7 @@ template <class Element>
 [[gnu::always_inline]] inline void prefetch_all(std::span<Element> elements) {
   const std::size_t size = elements.size_bytes() + kCacheLine - 1;
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at < size; at += kCacheLine) __builtin_prefetch(bytes_beyond(elements.data(), at));
+  for (std::size_t at = 0; at < size; at += kCacheLine) prefetch_for_writing(bytes_beyond(elements.data(), at));
 }
 
 Instant instant_of(const SeenFrame& seen) { return {seen.time(), seen.event.id.number}; }
@@ -72,6 +72,7 @@ inline std::uint16_t& PathCounter::place_of(const IpAddress& container, std::uin
 
 void PathCounter::on_write(const SeenFrame& seen, Seq seq, Seq overtaken_by, SeenWrite* record, SeenWrites& writes) {
   Note& note = notes_[noted_];
+  prefetch_later_element(note, 8);
   note.source_mac = wants_macs_ ? source_mac_of(seen.frame) : 0;
   note.container = seen.summary.container;
   note.ev = seen.summary.entropy.packed(reading::EntropyHalves::kPortHigh);

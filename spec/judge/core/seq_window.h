@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "spec/base/prefetch.h"
+
 namespace mrcheck {
 
 // One record for each PSN of a sliding range. It is a ring that grows on demand, so an idle connection costs little.
@@ -51,8 +53,16 @@ class SeqWindow {
   // The record is not blank, so the caller has to set all of it.
   Record& extend() {
     reserve(size() + 1);
+    prefetch(end_ + kAhead / 2, 1);
     blank_until_ = end_ + 1;
     return ring_[end_++ & mask_];
+  }
+
+  // The ring may have been on another core since it was last used. The places need not be within the range.
+  [[gnu::always_inline]] void prefetch(std::int64_t first, std::int64_t records) const {
+    const Record* start = &at(first);
+    for (std::size_t offset = 0; offset < records * sizeof(Record); offset += kCacheLine)
+      prefetch_for_writing(bytes_beyond(start, offset));
   }
 
   void pop_front() {
@@ -71,12 +81,12 @@ class SeqWindow {
   void restart_at(std::int64_t at) { begin_ = end_ = blank_until_ = at; }
 
  private:
+  static constexpr std::int64_t kAhead = 32;
   // Not a constant, which g++ would build on the stack each time and then stall on copying.
   static inline Record blank_{};
 
   // Several records are blanked at a time, so that it makes no difference whether a packet comes in its turn.
   [[gnu::noinline]] void make_room(std::int64_t at) {
-    constexpr std::int64_t kAhead = 32;
     if (at < begin_) {
       reserve(end_ - at);
       while (begin_ > at) ring_[--begin_ & mask_] = blank_;
@@ -89,6 +99,7 @@ class SeqWindow {
     const std::int64_t until = std::min(at + kAhead, begin_ + mask + 1);
     for (std::int64_t next = std::max(blank_until_, end_); next < until; ++next) ring[next & mask] = blank_;
     blank_until_ = until;
+    prefetch(until, kAhead);
   }
   void reserve(std::int64_t wanted) {
     if (wanted > mask_ + 1) resize(wanted);

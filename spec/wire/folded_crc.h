@@ -1,5 +1,5 @@
 // CRC-32 by carry-less multiplication, which sets the masked header bits as it loads them and prefetches. ISA-L
-// needs a masked copy and two calls. With it, `analyze` takes about a fifth longer.
+// needs a masked copy and two calls.
 #pragma once
 
 #include <array>

@@ -70,7 +70,8 @@ void LaneBatch::sort_by_lane() {
   for (const DeferredFrame& frame : waiting) ++starts[frame.lane];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   by_lane_.resize(waiting.size() + 3 * kFramesAhead);
-  std::fill_n(by_lane_.rbegin(), 3 * kFramesAhead, frames_.data());
+  // For the prefetching to run into. The bytes of a frame that was judged in order may be gone.
+  std::fill_n(by_lane_.rbegin(), 3 * kFramesAhead, waiting.data());
   for (auto frame = waiting.rbegin(); frame != waiting.rend(); ++frame) by_lane_[--starts[frame->lane]] = &*frame;
 }
 

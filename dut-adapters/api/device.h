@@ -1,6 +1,7 @@
 // A device as the tester holds it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Device {
   StallDetector* stall_detector = nullptr;
   // Set in-line, where writes are posted through it.
   BackgroundCalls* background = nullptr;
+  // Set for a simulator in another process. What the tester puts there is called whenever it has to wait for that.
+  std::function<void()>* while_waiting = nullptr;
 };
 
 }  // namespace mrcheck

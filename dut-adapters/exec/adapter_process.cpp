@@ -18,7 +18,9 @@ constexpr std::size_t kMaxText = 1000;
 void write_hello(JsonOut& out, const Options& options) {
   out.member("versions", std::vector{kProtocolVersion});
   out.member("mode", options.mode);
-  out.key("framings").item().text("binary");
+  std::vector framings{Framing::kBinary};
+  if (options.mode == Mode::kLockStep) framings.push_back(Framing::kCompact);
+  out.member("framings", framings);
   const JsonOut settings = out.key("settings").object();
   for (const auto& [name, json] : options.settings) settings.key(name).copy(JsonDocument(json));
   const JsonOut hooks = out.key("hooks").object();
@@ -32,6 +34,13 @@ Greeting read_greeting(const JsonIn& result) {
   return result.as<Greeting>();
 }
 
+Framing read_framing(const JsonIn& result, Mode mode) {
+  const auto named = result.find("framing");
+  const Framing framing = named ? named->as<Framing>() : Framing::kText;
+  if (framing == Framing::kCompact && mode != Mode::kLockStep) named->fail("compact is only for lock-step");
+  return framing;
+}
+
 }  // namespace
 
 Greeting AdapterProcess::greet() {
@@ -41,9 +50,7 @@ Greeting AdapterProcess::greet() {
     connection_->exchange({"hello", [&](JsonOut& out) { write_hello(out, options_); },
                            [&](const JsonIn& reply) {
                              greeting = read_greeting(reply["result"]);
-                             const auto framing = reply["result"].find("framing");
-                             if (framing && framing->choice(name_list("text", "binary")) == 1)
-                               connection_->use_binary_framing();
+                             connection_->use_framing(read_framing(reply["result"], options_.mode));
                            }});
   } catch (const Unsupported& error) {
     fail(fmt::format("turned 'hello' down: {}", error.what()));
@@ -98,11 +105,11 @@ std::unique_ptr<EndpointAdapter> AdapterProcess::open(std::uint64_t seed) {
   return std::make_unique<RemoteAdapter>(*this);
 }
 
-void AdapterProcess::begin(std::uint64_t seed, const std::function<void(const JsonIn&)>& read_activity) {
+void AdapterProcess::begin(std::uint64_t seed, const std::function<void(Activity)>& take_activity) {
   start();
   case_deadline_ = steady_now() + options_.case_watchdog;
   try {
-    exchange({"begin", [&](JsonOut& out) { out.key("seed").wide(seed); }, nullptr, read_activity});
+    exchange({"begin", [&](JsonOut& out) { out.key("seed").wide(seed); }, nullptr, take_activity});
   } catch (const Unsupported& error) {
     fail(fmt::format("cannot begin a case: {}", error.what()));
   } catch (const Refused& error) {

@@ -22,7 +22,7 @@ class AdapterProcess {
   bool has_greeted() const { return greeting_.has_value(); }
 
   // For RemoteAdapter.
-  void begin(std::uint64_t seed, const std::function<void(const JsonIn&)>& read_activity);
+  void begin(std::uint64_t seed, const std::function<void(Activity)>& take_activity);
   void exchange(const Request& request);
   Bytes bytes_of(const JsonIn& member) const { return connection_->bytes_of(member); }
   [[noreturn]] void fail(const std::string& cause) { connection_->fail(cause); }

@@ -8,7 +8,9 @@
 #include "dut-adapters/api/dut_connection.h"
 #include "dut-adapters/exec/first_reply.h"
 #include "dut-adapters/exec/secrets.h"
+#include "dut-adapters/exec/short_message.h"
 #include "spec/base/private_text.h"
+#include "traffic/os/interrupt.h"
 #include "traffic/os/wall_clock.h"
 
 namespace mrcheck::exec {
@@ -128,7 +130,7 @@ std::string Connection::skip_banners() {
 }
 
 Bytes Connection::bytes_of(const JsonIn& member) const {
-  if (!is_binary_ || !member.is_list()) return member.as<Bytes>();
+  if (framing_ == Framing::kText || !member.is_list()) return member.as<Bytes>();
   const std::vector<JsonIn> place = member.items();
   if (place.size() != 2) member.fail("expected an offset and a length");
   const std::size_t offset = place[0].integer(attached_.size());
@@ -136,14 +138,64 @@ Bytes Connection::bytes_of(const JsonIn& member) const {
   return Bytes(first, first + place[1].integer(attached_.size() - offset));
 }
 
+void Connection::render(const Request& request) {
+  const std::string_view attached(reinterpret_cast<const char*>(request.bytes.data()),
+                                  framing_ != Framing::kText ? request.bytes.size() : 0);
+  message_.clear();
+  if (framing_ == Framing::kCompact && !request.short_form.empty()) {
+    append_short_message(message_, id_, request.short_form);
+  } else {
+    JsonOut out;
+    out.member("id", id_);
+    out.key("op").text(request.operation);
+    if (request.write_arguments) request.write_arguments(out);
+    if (!attached.empty()) {
+      out.member("bytes", std::vector<std::size_t>{0, attached.size()});
+      out.member("attached", attached.size());
+    } else if (!request.bytes.empty()) {
+      out.key("bytes").bytes(request.bytes);
+    }
+    (message_ += out.dump()) += '\n';
+  }
+  message_ += attached;
+}
+
+// The id, the number of wake-up times, those times, and then a plane and a length for each frame.
+void Connection::read_short_reply(const Request& request, const std::string& line) {
+  if (!parse_short_message(line, numbers_)) throw JsonError("expected a list of whole numbers");
+  if (numbers_[0] != id_) throw JsonError(fmt::format("id: expected {}", id_));
+  if (numbers_.size() < 2 || numbers_[1] > numbers_.size() - 2 || (numbers_.size() - numbers_[1]) % 2 != 0)
+    throw JsonError("expected a count, that many wake-up times, and two numbers for each frame");
+  const std::size_t first_frame = 2 + numbers_[1];
+  Activity activity{.completions = std::vector<Completion>(), .events = std::vector<AsyncEvent>()};
+  for (std::size_t i = 2; i < first_frame; ++i)
+    activity.wakes.emplace_back(Duration(std::min<std::uint64_t>(numbers_[i], INT64_MAX)));
+  std::size_t room = kMaxAttached;
+  for (std::size_t i = first_frame + 1; i < numbers_.size(); room -= numbers_[i], i += 2) {
+    if (numbers_[i] > room) throw JsonError(fmt::format("frames: they have more than {} bytes", kMaxAttached));
+  }
+  attached_ = channel().read_bytes(options_.watchdog, kMaxAttached - room);
+  awaits_reply_ = false;
+  const auto* next = reinterpret_cast<const std::uint8_t*>(attached_.data());
+  for (std::size_t i = first_frame; i < numbers_.size(); next += numbers_[i + 1], i += 2)
+    activity.frames.push_back({numbers_[i], Bytes(next, next + numbers_[i + 1])});
+  if (request.take_activity) request.take_activity(std::move(activity));
+  if (request.read_result) request.read_result(JsonDocument("{}").root());
+}
+
 std::optional<Failure> Connection::read_reply(const Request& request, const std::string& line) {
+  if (framing_ == Framing::kCompact && line.starts_with('[')) {
+    read_short_reply(request, line);
+    return std::nullopt;
+  }
   const JsonDocument document(line);
   const JsonIn reply = document.root();
   if (reply["id"].integer() != id_) reply["id"].fail(fmt::format("expected {}", id_));
-  const auto attached = is_binary_ ? reply.find("attached") : std::nullopt;
+  const auto attached = framing_ != Framing::kText ? reply.find("attached") : std::nullopt;
   attached_ = channel().read_bytes(options_.watchdog, attached ? attached->integer(kMaxAttached) : 0);
   awaits_reply_ = false;
-  if (request.read_activity) request.read_activity(reply);
+  if (request.take_activity)
+    request.take_activity(read_activity(reply, [this](const JsonIn& bytes) { return bytes_of(bytes); }));
   const auto error = reply.find("error");
   if (!error) {
     if (request.read_result) request.read_result(reply);
@@ -158,29 +210,22 @@ void Connection::exchange(const Request& request, Duration case_deadline) {
   if (!is_usable()) fail("was interrupted");
   const auto longest_wait = [&] { return std::min(options_.watchdog, case_deadline - steady_now()); };
   if (longest_wait() < Duration{}) fail_case_watchdog();
-  JsonOut out;
-  out.member("id", ++id_);
-  out.key("op").text(request.operation);
-  if (request.write_arguments) request.write_arguments(out);
-  const std::string_view attached(reinterpret_cast<const char*>(request.bytes.data()),
-                                  is_binary_ ? request.bytes.size() : 0);
-  if (!attached.empty()) {
-    out.member("bytes", std::vector<std::size_t>{0, attached.size()});
-    out.member("attached", attached.size());
-  } else if (!request.bytes.empty()) {
-    out.key("bytes").bytes(request.bytes);
-  }
+  ++id_;
+  render(request);
 
   std::string line;
   std::optional<Failure> failure;
   try {
     awaits_reply_ = true;
     try {
-      channel().write((out.dump() += '\n') += attached, longest_wait());
+      channel().write(message_, longest_wait());
     } catch (const ChannelError& error) {
       // What it printed before it left says more.
       if (error.cause() != ChannelError::Cause::kClosed) throw;
     }
+    if (request.meanwhile) request.meanwhile();
+    if (framing_ == Framing::kCompact && busy_wait_.until([this] { return channel().has_input(); }))
+      throw_if_interrupted();
     line = id_ == 1 ? skip_banners() : channel().read_line(longest_wait(), kMaxLine);
     failure = read_reply(request, line);
   } catch (const ChannelError& error) {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <vector>
 
 #include "dut-adapters/exec/options.h"
+#include "traffic/os/busy_wait.h"
 
 namespace mrcheck::exec {
 
@@ -12,10 +15,14 @@ struct Request {
   std::function<void(JsonOut&)> write_arguments;
   // Is given a reply that has no error.
   std::function<void(const JsonIn&)> read_result;
-  // Is given any reply, and first.
-  std::function<void(const JsonIn&)> read_activity;
+  // Is given what any reply carries in lock-step, and first. It may throw JsonError.
+  std::function<void(Activity)> take_activity;
   // Its member `bytes`, unless this is empty.
   ByteSpan bytes;
+  // What follows the id in its short form, if it has one.
+  std::span<const std::uint64_t> short_form;
+  // Is called once the request is on its way.
+  std::function<void()> meanwhile;
 };
 
 // One run of an adapter's command: it sends requests, reads replies, and explains what went wrong.
@@ -33,8 +40,8 @@ class Connection {
   // Ends the process. `cause` follows the words "the adapter".
   [[noreturn]] void fail(const std::string& cause);
 
-  // From now on, bytes travel after a message's line, and not as hexadecimal digits within it.
-  void use_binary_framing() { is_binary_ = true; }
+  // From the next message on.
+  void use_framing(Framing framing) { framing_ = framing; }
   // The bytes that a member of the reply in hand stands for, in either framing.
   Bytes bytes_of(const JsonIn& member) const;
 
@@ -47,6 +54,8 @@ class Connection {
   LineChannel& channel() { return process_ ? process_->channel() : opened_; }
   void end_process(Duration grace);
   std::string skip_banners();
+  void render(const Request& request);
+  void read_short_reply(const Request& request, const std::string& line);
   std::optional<Failure> read_reply(const Request& request, const std::string& line);
   [[noreturn]] void fail_late(const std::string& cause);
   [[noreturn]] void fail_case_watchdog();
@@ -59,7 +68,11 @@ class Connection {
   std::string last_banner_;
   std::string fault_;
   std::string attached_;
-  bool is_binary_ = false;
+  // These two are kept only for their memory.
+  std::string message_;
+  std::vector<std::uint64_t> numbers_;
+  Framing framing_ = Framing::kText;
+  BusyWait busy_wait_;
   bool awaits_reply_ = false;
   bool was_late_ = false;
 };

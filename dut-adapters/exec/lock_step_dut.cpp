@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "dut-adapters/exec/remote_adapter.h"
 #include "traffic/ports/callback_port.h"
 
@@ -41,11 +43,12 @@ class LockStepDevice final : Lease, public RemoteAdapter {
       : Lease{process}, RemoteAdapter(*process), clock_(clock), start_(clock.now().time_since_epoch()) {}
 
   void begin(std::uint64_t seed) {
-    process().begin(seed, [this](const JsonIn& reply) { absorb(reply); });
+    process().begin(seed, [this](Activity activity) { absorb(std::move(activity)); });
     send_on_later();
   }
 
   std::vector<Port*> ports() { return pointers_to(links_); }
+  std::function<void()>* while_waiting() { return &while_waiting_; }
 
   std::vector<Completion> poll_completions() override {
     is_polling_ = true;
@@ -59,6 +62,7 @@ class LockStepDevice final : Lease, public RemoteAdapter {
  private:
   // The case's own time, which starts at zero.
   Time now() const { return clock_.now() - start_; }
+  std::uint64_t now_ns() const { return now().time_since_epoch().count(); }
 
   template <class Item, class Other, class Ask>
   std::vector<Item> poll(Inbox<Item>& inbox, Inbox<Other>& other, Ask ask) {
@@ -81,52 +85,68 @@ class LockStepDevice final : Lease, public RemoteAdapter {
   }
 
   void round_trip(const Request& request) {
+    last_request_ = now();
     process().exchange({request.operation,
                         [&](JsonOut& out) {
                           out.member("now_ns", now());
                           request.write_arguments(out);
                         },
-                        request.read_result, [this](const JsonIn& reply) { absorb(reply); }, request.bytes});
+                        request.read_result, [this](Activity activity) { absorb(std::move(activity)); }, request.bytes,
+                        request.short_form, request.meanwhile});
+  }
+
+  // A simulator takes its time only if it is busy and has cycles to run. Otherwise the work would hold it up.
+  std::function<void()> work_for_the_wait() const {
+    return waiting_wakes_ > 0 && now() > last_request_ ? while_waiting_ : nullptr;
   }
 
   void deliver(PlaneFrame frame) {
     flood().note_delivery();
+    const bool polling = std::exchange(is_polling_, false);
     const auto write_arguments = [&](JsonOut& out) {
       out.member("plane", frame.plane);
-      out.member("polling", std::exchange(is_polling_, false));
+      out.member("polling", polling);
     };
-    exchange({.operation = "deliver", .write_arguments = write_arguments, .bytes = frame.bytes});
+    exchange({.operation = "deliver",
+              .write_arguments = write_arguments,
+              .bytes = frame.bytes,
+              .short_form = std::array<std::uint64_t, 4>{now_ns(), polling, frame.plane, frame.bytes.size()},
+              .meanwhile = work_for_the_wait()});
   }
 
   void wake() {
-    --waiting_wakes_;
     wakes_at_once_ = std::exchange(last_wake_, now()) == now() ? wakes_at_once_ + 1 : 1;
     if (wakes_at_once_ > kMaxWakesAtOnce) {
       process().fail(fmt::format("never lets time advance: it asked to be woken more than {} times at {} ns",
                                  kMaxWakesAtOnce, now().time_since_epoch().count()));
     }
-    round_trip({"wake", [&](JsonOut& out) { out.member("polling", std::exchange(is_polling_, false)); }});
+    std::function<void()> meanwhile = work_for_the_wait();
+    --waiting_wakes_;
+    const bool polling = std::exchange(is_polling_, false);
+    round_trip({.operation = "wake",
+                .write_arguments = [&](JsonOut& out) { out.member("polling", polling); },
+                .short_form = std::array<std::uint64_t, 2>{now_ns(), polling},
+                .meanwhile = std::move(meanwhile)});
     send_on();
   }
 
-  void absorb(const JsonIn& reply) {
-    Activity activity = read_activity(reply, [this](const JsonIn& bytes) { return process().bytes_of(bytes); });
+  void absorb(Activity activity) {
     for (PlaneFrame& frame : activity.frames) {
-      if (frame.plane >= links_.size()) reply["frames"].fail(fmt::format("there is no plane {}", frame.plane));
+      if (frame.plane >= links_.size()) throw JsonError(fmt::format("frames: there is no plane {}", frame.plane));
       if (frame.bytes.empty() || frame.bytes.size() > kMaxFrame) {
-        reply["frames"].fail(fmt::format("a frame has {} bytes; expected 1 to {}", frame.bytes.size(), kMaxFrame));
+        throw JsonError(fmt::format("frames: a frame has {} bytes; expected 1 to {}", frame.bytes.size(), kMaxFrame));
       }
       stop_flood(flood().add_frame(frame.bytes.size()));
       outgoing_.push_back(std::move(frame));
     }
     for (const Time when : activity.wakes) {
       if (when < now()) {
-        reply["wake_ns"].fail(fmt::format("time cannot go back from {} to {}", now().time_since_epoch().count(),
+        throw JsonError(fmt::format("wake_ns: time cannot go back from {} to {}", now().time_since_epoch().count(),
                                           when.time_since_epoch().count()));
       }
-      if (when.time_since_epoch() > kLatestWake) reply["wake_ns"].fail("a time has more than 53 bits");
+      if (when.time_since_epoch() > kLatestWake) throw JsonError("wake_ns: a time has more than 53 bits");
       if (++waiting_wakes_ > kMaxWaitingWakes) {
-        reply["wake_ns"].fail(fmt::format("more than {} wakes are waiting", kMaxWaitingWakes));
+        throw JsonError(fmt::format("wake_ns: more than {} wakes are waiting", kMaxWaitingWakes));
       }
       schedule(when + start_, &LockStepDevice::wake);
     }
@@ -156,6 +176,7 @@ class LockStepDevice final : Lease, public RemoteAdapter {
   std::vector<CallbackPort> links_ =
       numbered_ports(kMaxPlanes, [this](std::size_t plane, Bytes frame) { deliver({plane, std::move(frame)}); });
   std::vector<PlaneFrame> outgoing_;
+  std::function<void()> while_waiting_;
   Inbox<Completion> completions_;
   Inbox<AsyncEvent> events_;
   // Completions were polled since the last frame or wake, so they will be after the next.
@@ -163,6 +184,7 @@ class LockStepDevice final : Lease, public RemoteAdapter {
   std::size_t waiting_wakes_ = 0;
   std::size_t wakes_at_once_ = 0;
   Time last_wake_;
+  Time last_request_;
   // Actions on the clock hold this weakly, so those that outlast the device do nothing.
   std::shared_ptr<LockStepDevice*> self_ = std::make_shared<LockStepDevice*>(this);
 };
@@ -205,7 +227,8 @@ Device LockStepDut::open(Clock& clock, std::uint64_t seed) {
   auto device = std::make_unique<LockStepDevice>(borrow(), clock);
   device->begin(seed);
   std::vector<Port*> ports = device->ports();
-  return {std::move(device), std::move(ports)};
+  std::function<void()>* while_waiting = device->while_waiting();
+  return {.adapter = std::move(device), .ports = std::move(ports), .while_waiting = while_waiting};
 }
 
 }  // namespace mrcheck::exec

@@ -21,6 +21,9 @@ inline constexpr Duration kLatestWake{(std::int64_t{1} << 53) - 1};
 // In lock-step the frames and the time travel with the calls. In real time the frames are on the wire.
 enum class Mode : std::uint8_t { kLockStep, kRealTime };
 
+// Each includes what those before it allow.
+enum class Framing : std::uint8_t { kText, kBinary, kCompact };
+
 struct Identity {
   std::string vendor;
   std::string model;
@@ -84,6 +87,7 @@ void members(JsonMembers& member, PlaneFrame& frame);
 void members(JsonMembers& member, Activity& activity);
 void members(JsonMembers& member, Failure& failure);
 constexpr auto json_names(Mode) { return name_list("lock-step", "real-time"); }
+constexpr auto json_names(Framing) { return name_list("text", "binary", "compact"); }
 constexpr auto json_names(Failure::Kind) { return name_list("unsupported", "refused", "broken"); }
 
 }  // namespace mrcheck::exec

@@ -1,7 +1,9 @@
-# libmrcheck uses nothing else of mrcheck.
+# libmrcheck is linked with nothing else of mrcheck.
 find_package(nlohmann_json REQUIRED)
 add_library(libmrcheck SHARED lib/host_memory.cpp lib/mrcheck.cpp lib/pipes.cpp lib/session.cpp)
 set_target_properties(libmrcheck PROPERTIES OUTPUT_NAME mrcheck SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# A design calls it in nearly every cycle, so its own calls must be cheap enough to inline.
+set_target_properties(libmrcheck PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_include_directories(libmrcheck PRIVATE ${PROJECT_SOURCE_DIR} INTERFACE lib)
 target_link_libraries(libmrcheck PRIVATE nlohmann_json::nlohmann_json)
 target_link_options(libmrcheck PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lib/exports.map)

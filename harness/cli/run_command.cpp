@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <future>
 #include <utility>
 
 #include "harness/benches/switch/switch_run.h"
@@ -144,7 +145,16 @@ int run(const RunCommand& command, const Suite& suite, bool built_in, const std:
                          : "the tests are all for a switch; name one with --dut, such as reference-switch");
   }
   if (device.switch_lab && command.budget) throw InputError("--budget is for an endpoint, and the device is a switch");
-  for (const TestCase* test : cases) prepare(*test);
+  const auto prepare_all = [cases] {
+    for (const TestCase* test : cases) prepare(*test);
+  };
+  // Scapy takes half a second to load. The built-in tests have no mistake to report first, so a simulator need not wait.
+  std::future<void> preparing;
+  if (built_in && device.lock_step_adapter) {
+    preparing = std::async(std::launch::async, prepare_all);
+  } else {
+    prepare_all();
+  }
   const std::optional<Budget> budget = command.budget ? std::optional(read_budget(*command.budget)) : std::nullopt;
   const std::vector<PlannedCase> planned = plan_cases(cases);
   begun.soak = plan_soak(command, planned);

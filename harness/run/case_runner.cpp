@@ -121,7 +121,8 @@ void run_cases(const std::vector<const TestCase*>& cases, const DeviceFile& devi
   };
   const auto hand_over = [&](std::size_t i) { finished(*std::exchange(outcomes[i], std::nullopt)); };
   try {
-    for_each_in_parallel(cases.size(), jobs, work, hand_over);
+    // A simulator goes on with its next case while the last one is stored.
+    (device.lock_step_adapter ? for_each_in_background : for_each_in_parallel)(cases.size(), jobs, work, hand_over);
   } catch (const Interrupted&) {
     // Those that were waiting behind a longer one.
     for (std::size_t i = 0; i < cases.size(); ++i) {

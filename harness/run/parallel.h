@@ -11,4 +11,8 @@ namespace mrcheck {
 void for_each_in_parallel(std::size_t count, std::size_t jobs, const std::function<void(std::size_t)>& work,
                           const std::function<void(std::size_t)>& done);
 
+// The same, but this thread calls `done` and other threads do the work, so the next job need not wait for `done`.
+void for_each_in_background(std::size_t count, std::size_t jobs, const std::function<void(std::size_t)>& work,
+                            const std::function<void(std::size_t)>& done);
+
 }  // namespace mrcheck

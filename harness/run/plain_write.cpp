@@ -87,7 +87,14 @@ std::string why_unusable(const PlainWrite& responding, const PlainWrite& request
 std::string disable_if_silent(DeviceFile& device) {
   const PlainWrite responding = try_plain_write(device, Role::kResponder);
   if (responding.liveness > Liveness::kSilent) return {};
-  std::string cause = why_unusable(responding, try_plain_write(device, Role::kRequester));
+  // A simulator that this write has crashed may well get through others, and a crash must cost only one case.
+  const auto has_crashed = [&](const PlainWrite& attempt) {
+    return device.lock_step_adapter && !attempt.obstacle.empty() && !attempt.is_unsupported;
+  };
+  if (has_crashed(responding)) return {};
+  const PlainWrite requesting = try_plain_write(device, Role::kRequester);
+  if (has_crashed(requesting)) return {};
+  std::string cause = why_unusable(responding, requesting);
   if (!cause.empty()) device.dut = std::make_shared<DisabledDut>(device.dut, cause);
   return cause;
 }

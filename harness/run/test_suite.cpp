@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/input/values.h"
+#include "harness/run/parallel.h"
 
 namespace mrcheck {
 namespace {
@@ -53,8 +54,11 @@ std::optional<std::string> prepare(const TestCase& test) {
 Suite built_in_suite() { return load_suite({}); }
 
 Suite load_suite(const std::vector<std::string>& paths) {
-  Suite suite;
-  for (const TestSource& source : find_tests(paths)) suite.push_back(read_test(source.id, source.path, source.text));
+  const std::vector<TestSource> sources = find_tests(paths);
+  Suite suite(sources.size());
+  const auto read = [&](std::size_t i) { suite[i] = read_test(sources[i].id, sources[i].path, sources[i].text); };
+  // A user's files are read in turn, so that the first mistake is the one that is reported.
+  for_each_in_parallel(sources.size(), paths.empty() ? 0 : 1, read, [](std::size_t) {});
   return suite;
 }
 

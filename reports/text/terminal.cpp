@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "reports/causes/causes.h"
 #include "reports/text/coverage_text.h"
@@ -82,6 +84,24 @@ std::string render_soak(const SoakResult& soak) {
   return out;
 }
 
+// Says why, if every case was left out. The most frequent reasons come first.
+std::string render_why_none_ran(const std::vector<TestResult>& tests) {
+  constexpr std::size_t kMaxShown = 5;
+  if (!std::ranges::all_of(tests, was_skipped, &TestResult::verdict)) return {};
+  std::vector<std::pair<std::string_view, std::size_t>> reasons;
+  for (const TestResult& test : tests) {
+    const auto known = std::ranges::find_if(reasons, [&](const auto& one) { return one.first == test.reason; });
+    ++(known != reasons.end() ? *known : reasons.emplace_back(test.reason, 0)).second;
+  }
+  std::ranges::stable_sort(reasons, [](const auto& one, const auto& other) { return one.second > other.second; });
+  std::string out;
+  for (std::size_t i = 0; i < std::min(reasons.size(), kMaxShown); ++i)
+    out += line("  left out:   ", fmt::format("{}: {}", counted(reasons[i].second, "test case"), reasons[i].first));
+  if (reasons.size() > kMaxShown)
+    out += line("  left out:   ", "the report gives " + counted(reasons.size() - kMaxShown, "further reason"));
+  return out;
+}
+
 }  // namespace
 
 std::string render_test(const TestResult& test, const Result& result, TerminalStyle style,
@@ -141,6 +161,7 @@ std::string render_summary(const Result& result, TerminalStyle style) {
   }
   if (result.soak) out += render_soak(*result.soak);
   if (!is_analysis(result)) out += line(result.soak ? "runs kept:    " : "tests:        ", Tally(result.tests).text());
+  if (result.verdict == Verdict::kInconclusive) out += render_why_none_ran(result.tests);
   const auto ran_on = [&](const char* bench) { return std::ranges::count(result.tests, bench, &TestResult::bench); };
   if (ran_on(kInlineBench) + ran_on(kSoftwareBench) > 0)
     out += line("benches:      ",

@@ -1,7 +1,7 @@
 purpose: A packet with a bad iCRC is dropped in silence, and a good copy is then accepted.
 dut: responder
 requirements: [ERR-01]
-matrix: {envelope: [ipv4, srv6]}
+matrix: {envelope: [ipv4, srv6, ipv6]}
 steps:
   - probe: {}
   - write: {corrupt: true}

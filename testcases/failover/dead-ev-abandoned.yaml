@@ -1,7 +1,7 @@
 purpose: An EV that loses everything is given up, and the transfer goes on over the others.
 dut: requester
 requirements: [EV-08]
-matrix: {envelope: [ipv6, srv6]}
+matrix: {envelope: [ipv6, srv6, ipv4]}
 setup: {evs: 4, pmtu: 256, max_window: 8KiB}
 faults:
   - black_hole: {ev: 2}

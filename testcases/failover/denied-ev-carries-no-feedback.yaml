@@ -2,7 +2,7 @@ purpose: A responder that takes the EVs of its feedback from its profile leaves 
 dut: responder
 requirements: [SACK-19]
 needs: [controller]
-matrix: {envelope: [ipv6, srv6]}
+matrix: {envelope: [ipv6, srv6, ipv4]}
 setup: {evs: 5, pmtu: 256, max_window: 8KiB}
 steps:
   - post: {write: 4KiB}

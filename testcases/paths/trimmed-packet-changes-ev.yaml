@@ -1,7 +1,7 @@
 purpose: A trimmed packet is sent again on another EV.
 dut: requester
 requirements: [NACK-08]
-matrix: {envelope: [ipv6, srv6]}
+matrix: {envelope: [ipv6, srv6, ipv4]}
 setup: {evs: 4, pmtu: 256, max_window: 16KiB, quick_adapt: false}
 faults:
   - trim: {ev: 3, attempt: 1}

@@ -1,7 +1,7 @@
 purpose: rcvd_bytes is the rounded-up total of nominal sizes, across messages of any size.
 dut: responder
 requirements: [SACK-13, SACK-21, SACK-22]
-matrix: {envelope: [ipv4, srv6-srh], timestamps: [false, true]}
+matrix: {envelope: [ipv4, srv6-srh, ipv6], timestamps: [false, true]}
 steps:
   - write: {}
   - write: {}

@@ -71,6 +71,8 @@ bool LineChannel::read_more(Duration deadline, Duration timeout) {
   return read_onto(unread_, from_peer_) != 0;
 }
 
+bool LineChannel::has_input() { return !unread_.empty() || read_onto(unread_, from_peer_) >= 0; }
+
 std::string LineChannel::read_line(Duration timeout, std::size_t max_bytes) {
   const Duration deadline = steady_now() + timeout;
   std::size_t end = unread_.find('\n');

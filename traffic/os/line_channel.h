@@ -40,6 +40,8 @@ class LineChannel {
   // Up to the end of the stream, of which the first `max_bytes` are kept.
   std::string read_all(Duration timeout, std::size_t max_bytes);
 
+  // Does not wait. True if something has come that was not yet handed over, or if the stream has ended.
+  bool has_input();
   // What has come, and was not yet handed over. After a time-out, that is a line without its end.
   const std::string& unread() const { return unread_; }
 

@@ -3,9 +3,11 @@
 #include <endian.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 namespace mrcheck::rtl {
 namespace {
@@ -47,10 +49,11 @@ std::string HostMemory::Region::fresh_page(std::uint64_t number) const {
   const std::uint64_t first = number * kPage;
   std::string page(std::min(kPage, length + 2 * kGuard - first), kGuardByte);
   static_assert(kGuard == kPage);
-  for (std::uint64_t at = first - kGuard; number > 0 && at < std::min(length, first); at += 8) {
-    const std::uint64_t word = htobe64(first_word + at / 8 * kStep);
-    std::memcpy(&page[at % kPage], &word, std::min<std::uint64_t>(8, length - at));
-  }
+  if (number == 0 || first - kGuard >= length) return page;
+  std::array<std::uint64_t, kPage / 8> words;
+  std::uint64_t word = first_word + (first - kGuard) / 8 * kStep;
+  for (std::uint64_t& stored : words) stored = htobe64(std::exchange(word, word + kStep));
+  std::memcpy(page.data(), words.data(), std::min(kPage, length - (first - kGuard)));
   return page;
 }
 
@@ -61,6 +64,7 @@ std::uint64_t HostMemory::add_region(std::optional<std::uint64_t> address, std::
     address = next_address_;
     next_address_ += (length / kApart + 2) * kApart;
   }
+  window_ = {};
   regions_.push_back({*address - kGuard, length, finalise_splitmix(fill_seed + 1), {}});
   return *address;
 }
@@ -81,13 +85,18 @@ HostMemory::Piece HostMemory::piece_at(std::uint64_t address, std::size_t length
 }
 
 void HostMemory::write(std::uint64_t address, std::string_view bytes) {
+  if (const std::uint64_t at = address - window_.address; at < window_.length && bytes.size() <= window_.length - at) {
+    bytes.copy(window_.bytes + at, bytes.size());
+    return;
+  }
   while (!bytes.empty()) {
-    const Piece piece = piece_at(address, bytes.size(), "wrote to");
+    const Piece piece = piece_at(address, kPage, "wrote to");
     std::string& page = piece.region.pages[piece.page];
     if (page.empty()) page = piece.region.fresh_page(piece.page);
-    bytes.copy(&page[piece.offset], piece.length);
-    bytes.remove_prefix(piece.length);
-    address += piece.length;
+    window_ = {address, piece.length, &page[piece.offset]};
+    const std::size_t count = bytes.copy(window_.bytes, piece.length);
+    bytes.remove_prefix(count);
+    address += count;
   }
 }
 

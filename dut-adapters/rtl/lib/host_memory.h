@@ -53,6 +53,14 @@ class HostMemory {
 
   Piece piece_at(std::uint64_t address, std::size_t length, const char* verb);
 
+  // DMA comes a few bytes at a time, so the page of the last write is kept at hand. This is the rest of that page.
+  struct Window {
+    std::uint64_t address = 0;
+    std::size_t length = 0;
+    char* bytes = nullptr;
+  };
+
+  Window window_;
   std::vector<Region> regions_;
   std::uint64_t next_address_ = 0x7f31'4000'0000;
 };

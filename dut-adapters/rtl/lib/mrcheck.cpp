@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 
 #include "dut-adapters/rtl/lib/session.h"
 
@@ -75,7 +76,9 @@ void mrcheck_wake_at(unsigned long long time_ns) {
   guarded([&](Session& session) { session.wake_at(time_ns); });
 }
 
-int mrcheck_plane() { return static_cast<int>(mrcheck_number("plane")); }
+int mrcheck_plane() {
+  return guarded([](Session& session) { return session.plane(); });
+}
 
 int mrcheck_waiting(int plane) {
   return guarded([&](Session& session) {
@@ -178,19 +181,19 @@ void mrcheck_read_memory(unsigned long long address, void* bytes, int size) {
 
 int mrcheck_complete_send(unsigned qpn, unsigned long long work_id, const char* status) {
   return guarded([&](Session& session) {
-    return session.complete(qpn, {{"queue", "send"}, {"work_id", work_id}, {"status", or_empty(status)}}) ? 1 : 0;
+    return session.complete(qpn, work_id, {{"queue", "send"}, {"status", or_empty(status)}}) ? 1 : 0;
   });
 }
 
 int mrcheck_complete_receive(unsigned qpn, unsigned long long work_id, const char* status, unsigned immediate,
                              unsigned length) {
   return guarded([&](Session& session) {
-    const Json completion{{"queue", "receive"},
-                          {"work_id", work_id},
-                          {"status", or_empty(status)},
-                          {"immediate", immediate},
-                          {"length", length}};
-    return session.complete(qpn, completion) ? 1 : 0;
+    Json completion;
+    completion["queue"] = "receive";
+    completion["status"] = or_empty(status);
+    completion["immediate"] = immediate;
+    completion["length"] = length;
+    return session.complete(qpn, work_id, std::move(completion)) ? 1 : 0;
   });
 }
 

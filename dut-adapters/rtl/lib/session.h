@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "dut-adapters/rtl/lib/host_memory.h"
@@ -36,6 +37,8 @@ class Session {
 
   Link& link(int plane);
   void send(int plane);
+  // Of the frame that has just arrived.
+  int plane() const;
 
   const std::string& operation() const { return operation_; }
   // Null if it is absent.
@@ -47,7 +50,7 @@ class Session {
   void set_keys(std::uint32_t local_key, std::uint32_t remote_key);
 
   HostMemory& memory() { return case_.memory; }
-  bool complete(std::uint32_t qpn, Json completion);
+  bool complete(std::uint32_t qpn, std::uint64_t work_id, Json completion);
   void add_event(std::uint32_t qpn, const std::string& kind);
 
  private:
@@ -59,27 +62,47 @@ class Session {
   struct Case {
     bool is_open = false;
     HostMemory memory;
-    std::map<int, Link> links;
+    std::vector<Link> links;
     std::map<std::uint32_t, CompletionQueue> queues;
     Json completions = Json::array();
     Json events = Json::array();
   };
 
+  struct Reply {
+    std::optional<std::uint64_t> id;  // unset while no reply is owed
+    bool awaits_answer = false;
+    Json result;
+    Json error;
+    std::vector<std::uint64_t> wakes;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> frames;  // the plane and the length
+    std::string frame_bytes;
+  };
+
+  // These are false at the end of the input.
+  bool read_request();
+  bool read_short_request(std::string_view line);
+  bool read_long_request(std::string_view line);
   // Gives nothing if the design has no part in it.
   std::optional<int> carry_out();
   void register_memory();
   void compare_memory();
   Json take_completions();
   void send_reply();
+  Json long_reply();
+  void add_links_up_to(int plane);
 
   Pipes pipes_;
   Json hello_;
   Json limits_;
-  Json request_;
-  Json reply_;  // null while no reply is owed
+  Json request_;  // null if it was a short one
   std::string operation_;
+  int plane_ = 0;
+  std::string frame_;
+  bool is_polled_ = false;
+  Reply reply_;
+  std::vector<std::uint64_t> numbers_;  // kept only for its memory
   bool awaits_operation_ = false;
-  bool takes_binary_ = false;
+  Framing framing_ = Framing::kText;
   std::uint64_t now_ = 0;
   Case case_;
 };

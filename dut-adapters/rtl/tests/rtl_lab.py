@@ -12,6 +12,7 @@ from typing import Any
 PROGRAM = Path(os.environ["MRCHECK"])
 TESTS = Path(__file__).resolve().parent
 EXAMPLE = TESTS.parent / "example"
+FRAMINGS = ["text", "binary", "compact"]
 Message = dict[str, Any]
 
 
@@ -51,32 +52,43 @@ def device_file(path: Path, command: list[str], **settings: str) -> Path:
 class Peer:
     """Plays mrcheck's side of the protocol. It has begun a case."""
 
-    def __init__(self, process: subprocess.Popen[bytes], is_binary: bool, settings: dict[str, str]) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], framing: str, settings: dict[str, str]) -> None:
         assert process.stdin and process.stdout
         self.requests, self.replies = process.stdin, process.stdout
-        self.is_binary, self.id, self.now = is_binary, 0, 0
+        self.framing, self.id, self.now = framing, 0, 0
+        self.is_binary = framing != "text"
         self.attached = b""
         self.wakes: list[int] = []
         self.frames: list[tuple[int, int, bytes]] = []
         self.greeting = self.ask("hello", versions=[1], mode="lock-step", settings=settings,
-                                 framings=["binary"] if is_binary else [])["result"]
+                                 framings=FRAMINGS[1:FRAMINGS.index(framing) + 1])["result"]
         self.ask("begin", seed="0x2a")
 
     def bytes_of(self, member: Any) -> bytes:
         assert isinstance(member, list) == self.is_binary
         return self.attached[member[0]:member[0] + member[1]] if self.is_binary else bytes.fromhex(member)
 
+    def in_full(self, numbers: list[int]) -> Message:
+        assert self.framing == "compact"
+        end_of_wakes = 2 + numbers[1]
+        planes, lengths = numbers[end_of_wakes::2], numbers[end_of_wakes + 1::2]
+        frames = [{"plane": plane, "bytes": [sum(lengths[:i]), lengths[i]]} for i, plane in enumerate(planes)]
+        return {"id": numbers[0], "wake_ns": numbers[2:end_of_wakes], "frames": frames, "attached": sum(lengths),
+                "completions": [], "events": []}
+
     def ask(self, op: str, data: bytes = b"", **members: object) -> Message:
         self.id += 1
         if data:
             members |= {"bytes": [0, len(data)], "attached": len(data)} if self.is_binary else {"bytes": data.hex()}
-        self.requests.write(json.dumps({"id": self.id, "op": op, "now_ns": self.now} | members).encode() + b"\n"
-                            + (data if self.is_binary else b""))
+        request: object = {"id": self.id, "op": op, "now_ns": self.now} | members
+        if self.framing == "compact" and op in ("wake", "deliver"):
+            request = [self.id, self.now, int("polling" in members), *([members["plane"], len(data)] if data else [])]
+        self.requests.write(json.dumps(request).encode() + b"\n" + (data if self.is_binary else b""))
         self.requests.flush()
         line = self.replies.readline()
         while self.id == 1 and line and not line.startswith(b"{"):
             line = self.replies.readline()
-        reply: Message = json.loads(line)
+        reply: Message = self.in_full(json.loads(line)) if line.startswith(b"[") else json.loads(line)
         assert reply["id"] == self.id
         self.attached = self.replies.read(reply.get("attached", 0))
         self.wakes += reply.get("wake_ns", [])
@@ -90,9 +102,9 @@ class Peer:
 
 
 @contextmanager
-def peer_of(command: list[str], is_binary: bool = True, **settings: str) -> Iterator[Peer]:
+def peer_of(command: list[str], framing: str = "compact", **settings: str) -> Iterator[Peer]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        yield Peer(process, is_binary, settings)
+        yield Peer(process, framing, settings)
 
 
 def check_loopback(command: list[str]) -> None:
@@ -107,7 +119,7 @@ def check_loopback(command: list[str]) -> None:
             assert [frame for _, on, frame in peer.frames if on == plane] == sent
         # A day of cycles would never end.
         peer.now = 86_400 * 10**9
-        assert "wake_ns" not in peer.ask("wake")
+        assert not peer.ask("wake")["wake_ns"]
 
 
 def check_trouble_costs_one_case(command: list[str], trouble: str, message: str, folder: Path) -> None:

@@ -2,17 +2,19 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from rtl_lab import PROGRAM, TESTS, Peer, device_file, mrcheck, peer_of, run
+from rtl_lab import FRAMINGS, PROGRAM, TESTS, Peer, device_file, mrcheck, peer_of, run
 
 MODEL = [str(PROGRAM.with_name("rtl_c_model"))]
 STEP = 0x9e3779b97f4a7c15
-either_framing = pytest.mark.parametrize("is_binary", [True, False])
+each_framing = pytest.mark.parametrize("framing", FRAMINGS)
 
 
 def words_from(first: int, length: int) -> bytes:
@@ -35,11 +37,11 @@ def test_pkg_config_is_all_that_a_c_program_needs(tmp_path: Path) -> None:
                                                 "max_mpr": 2, "max_write_imm": 3}
 
 
-@either_framing
-def test_a_frame_comes_back_at_the_wake_up_time(is_binary: bool) -> None:
+@each_framing
+def test_a_frame_comes_back_at_the_wake_up_time(framing: str) -> None:
     frame = bytes(range(256))
-    with peer_of(MODEL, is_binary) as peer:
-        assert peer.greeting.get("framing") == ("binary" if is_binary else None)
+    with peer_of(MODEL, framing) as peer:
+        assert peer.greeting.get("framing", "text") == framing
         register(peer, 1000)
         peer.now = 40
         peer.ask("deliver", frame, plane=0)
@@ -47,11 +49,11 @@ def test_a_frame_comes_back_at_the_wake_up_time(is_binary: bool) -> None:
         assert peer.frames == [(140, 0, frame)]
 
 
-@either_framing
+@each_framing
 @pytest.mark.parametrize("place", [{}, {"address": "0x3"}, {"address": hex(2**64 - 9002)}])
-def test_memory_holds_the_pattern_and_shows_a_write_to_the_guard(is_binary: bool, place: dict[str, str]) -> None:
+def test_memory_holds_the_pattern_and_shows_a_write_to_the_guard(framing: str, place: dict[str, str]) -> None:
     written = b"abc" + words_from(5, 5000)
-    with peer_of(MODEL, is_binary, trouble="guard") as peer:
+    with peer_of(MODEL, framing, trouble="guard") as peer:
         address = register(peer, 9001, **place)
         pattern = words_from(0xe220a8397b1dcdaf, 9001)
         assert peer.bytes_of(peer.ask("read_memory", address=hex(address + 1), length=9000)["result"]) == pattern[1:]
@@ -106,6 +108,38 @@ def test_mrcheck_refuses_bad_binary_framing(members: dict[str, object], message:
     assert done.status == 3 and message in done.output, done.output
 
 
+@pytest.mark.parametrize("line, message", [
+    ("[3,0]", "id: expected 2"), ("[2,-1]", "a list of whole numbers"), ("[2,0,]", "a list of whole numbers"),
+    ("[2]", "expected a count"), ("[2,2,5]", "expected a count"), ("[2,0,0]", "two numbers for each frame"),
+    (f"[2,1,{2**64 - 1}]", "more than 53 bits"), (f"[2,0,0,1,0,{2**64 - 1}]", "more than 4194304 bytes"),
+    ("[2, 0, 32, 1]", "there is no plane 32"), ("[2,0,0,0]", "a frame has 0 bytes"), ("[2,0,0,3]", "exited")])
+def test_mrcheck_refuses_a_bad_short_reply(line: str, message: str, tmp_path: Path) -> None:
+    greeting = json.dumps({"id": 1, "result": {"version": 1, "simulated": True, "framing": "compact"}})
+    script = f"read -r _; echo '{greeting}'; read -r _; echo '{line}'; echo a"
+    done = run(device_file(tmp_path / "device.json", ["sh", "-c", script]), tmp_path / "out",
+               f"--tests={TESTS.parents[2]}/testcases/sacks/ecn-mark.yaml")
+    assert done.status == 3 and message in done.output, done.output
+
+
+def test_completions_wait_for_a_poll_and_no_short_reply_hides_them() -> None:
+    with peer_of(MODEL) as peer:
+        assert peer.ask("create_qp", completion_slots=2)["completions"] == []
+        assert "completions" not in peer.ask("post_receive", work_id=5)
+        assert "completions" not in peer.ask("wake")
+        assert [one["work_id"] for one in peer.ask("wake", polling=True)["completions"]] == ["0x5"]
+        assert peer.ask("wake")["completions"] == []
+
+
+def test_no_test_is_lost_to_a_device_with_one_ip_version() -> None:
+    suite = TESTS.parents[2] / "testcases"
+    for path in suite.rglob("*.yaml"):
+        text = path.read_text()
+        named = set(yaml.safe_load(text).get("matrix", {}).get("envelope", [])) if "envelope: [" in text else set()
+        if path.with_stem(path.stem + "-ipv4").exists():
+            named.add("ipv4")
+        assert len(named & {"ipv4", "ipv6"}) != 1, path
+
+
 def partial_device(folder: Path, lacks: str) -> Path:
     (folder / "device.yaml").write_text(f"claims: {{lacks: [{lacks}]}}\nlab: {{adapter: reference}}")
     return folder / "device.yaml"
@@ -126,6 +160,13 @@ def test_a_partial_device_is_spared_what_it_lacks_and_says_so(part: str, test: s
         (Path(test).name, f"the device is partial: it lacks {part}", 0)}
     assert done.result["device"]["lacks"] == [part]
     assert "not a whole device" in done.output and "Partial device" in (done.folder / "report.html").read_text()
+
+
+def test_a_run_in_which_no_test_ran_says_why(tmp_path: Path) -> None:
+    done = run(partial_device(tmp_path, "requester"), tmp_path / "out",
+               f"--tests={TESTS.parents[2]}/testcases/sacks/idle-requester-asks.yaml")
+    assert done.status == 3 and "no test ran" in done.output
+    assert re.search("left out: +[0-9]+ test cases?: the device is partial: it lacks requester", done.output)
 
 
 def test_a_partial_device_is_never_certified(tmp_path: Path) -> None:

@@ -20,7 +20,7 @@ def test_the_example_fails_nothing_of_the_whole_suite(tmp_path: Path) -> None:
     assert done.status == 0 and done.cases("fail", "warn", "inconclusive") == [], done.output
     for folder, least in {"reordering/": 17, "sacks/": 12, "trimming/": 17, "probes/": 6}.items():
         assert len([case for case in done.cases("pass") if case["id"].startswith(folder)]) >= least
-    assert not done.result["complete"]
+    assert not done.result["complete"] and "create_cc_profile" not in str(done.result["tests"])
 
 
 def test_a_slip_is_caught_and_its_frame_is_in_the_waveform(tmp_path: Path) -> None:

@@ -115,6 +115,7 @@ Bench::Bench(const CaseDescription& test, const DeviceFile& file, Clock& clock, 
     : test_(test),
       plan_(fit_to_device(peer ? fit_to_device(test.setup, *peer->device.adapter) : test.setup, *device.adapter), file),
       clock_(clock),
+      while_waiting_(device.while_waiting),
       judge_(plan_.judge_settings()),
       tester_judge_(settings.judges_tester && !peer ? std::make_unique<TesterJudge>(plan_) : nullptr),
       device_(plan_, End::kDevice, std::move(device), derive_seed(seed, "device memory"),
@@ -131,6 +132,10 @@ Bench::Bench(const CaseDescription& test, const DeviceFile& file, Clock& clock, 
     auto cable = std::make_unique<Cable>(plan_, clock, judge_, tester_judge_.get(), device_, tester_,
                                          derive_seed(seed, "faults"));
     hand_made_.emplace(*this, *cable, derive_seed(seed, "payloads"));
+    if (while_waiting_ != nullptr) {
+      cable->judge_later();
+      *while_waiting_ = [this] { link_->catch_up(); };
+    }
     link_ = std::move(cable);
   }
   if (settings.counts_coverage) {

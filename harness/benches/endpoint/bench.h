@@ -56,7 +56,10 @@ class Bench {
   Cable& cable() { return hand_made_.value().cable; }
   Script& script() { return hand_made_.value().script; }
   ScriptedFeedback& feedback() { return hand_made_.value().feedback; }
-  RecordingJudge& judge() { return judge_; }
+  RecordingJudge& judge() {
+    link_->catch_up();
+    return judge_;
+  }
 
   // True if `done` came before the time was up.
   bool wait(Duration longest, const std::function<bool()>& done = [] { return false; });
@@ -107,6 +110,7 @@ class Bench {
   const CaseDescription& test_;
   Plan plan_;
   Clock& clock_;
+  std::function<void()>* while_waiting_;
   RecordingJudge judge_;
   std::unique_ptr<TesterJudge> tester_judge_;
   TestEndpoint device_;

@@ -7,7 +7,7 @@ Cable::Cable(const Plan& plan, Clock& clock, RecordingJudge& judge, TesterJudge*
     : TestLink(plan.setup),
       plan_(plan),
       clock_(clock),
-      judge_(judge),
+      backlog_(judge),
       tester_judge_(tester_judge),
       device_(device),
       tester_(tester),
@@ -28,8 +28,8 @@ void Cable::plug_in() {
 }
 
 void Cable::on_host(End end, HostFact fact) {
-  const HostEvent event{clock_.now(), std::move(fact)};
-  if (end == End::kDevice) return judge_.observe(event);
+  HostEvent event{clock_.now(), std::move(fact)};
+  if (end == End::kDevice) return backlog_.add(std::move(event));
   if (tester_judge_ != nullptr) tester_judge_->on_host(event);
 }
 
@@ -175,7 +175,8 @@ void Cable::restart(std::size_t qp) {
 
 void Cable::tap(InFlight frame) {
   const LoggedFrame& logged = log_.add(clock_.now(), std::move(frame));
-  judge_.observe(logged.event());
+  static_assert(JudgeBacklog::kMaxEvents < kEndpointCapture.max_frames);
+  backlog_.add(logged.event());
   if (tester_judge_ != nullptr) tester_judge_->on_device_port(logged.frame.bytes, logged.frame.facts.from_device);
 }
 

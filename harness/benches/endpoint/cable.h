@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/benches/endpoint/frame_classifier.h"
+#include "harness/benches/endpoint/judge_backlog.h"
 #include "harness/benches/endpoint/sent_packets.h"
 #include "harness/benches/endpoint/test_link.h"
 #include "harness/benches/endpoint/tester_judge.h"
@@ -30,7 +31,12 @@ class Cable final : public TestLink {
 
   Hooks& hooks() { return hooks_; }
 
+  // From now on, the judge is told of events only by catch_up() and finish().
+  void judge_later() { backlog_.hold_back(true); }
+
   void plug_in() override;
+  void catch_up() override { backlog_.catch_up(); }
+  void finish(CaseOutcome& /*outcome*/) override { backlog_.hold_back(false); }
   void on_host(End end, HostFact fact) override;
   void add_faults(std::vector<Fault> faults) override;
   void heal() override { faults_.heal(); }
@@ -66,7 +72,7 @@ class Cable final : public TestLink {
 
   const Plan& plan_;
   Clock& clock_;
-  RecordingJudge& judge_;
+  JudgeBacklog backlog_;
   TesterJudge* tester_judge_;
   TestEndpoint& device_;
   TestEndpoint& tester_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/device/partial_device.h"
 #include "reports/text/wording.h"
 #include "spec/base/random.h"
 
@@ -76,13 +77,15 @@ void TestEndpoint::make_profiles(const QpSetup& settings) {
     paths_[settings.ev_profile] = std::move(made);
   }
   if (!congestion_.try_emplace(settings.cc_profile).second) return;
+  // Congestion control is the sender's, so a block that only responds need not know of it.
+  if (end_ == End::kDevice && is_among(Part::kRequester, plan_.file.lacks)) return;
   try {
     const CcProfile profile = plan_.cc_profile(settings);
     const ProfileId id = adapter().create_cc_profile(profile);
     congestion_[settings.cc_profile] = {id, profile};
   } catch (const Unsupported&) {
-    // The device's own settings will do for a test that asks for none.
-    if (settings.sets_congestion) throw;
+    // The device's own settings will do for a test that asks for none, or in which it sends no data.
+    if (settings.sets_congestion && end_ == plan_.requester()) throw;
   }
 }
 

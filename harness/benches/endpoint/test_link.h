@@ -34,6 +34,8 @@ class TestLink {
 
   // Called after each action of the clock.
   virtual void poll() {}
+  // Tells the judge all that it has not been told yet.
+  virtual void catch_up() {}
   // The label of a fault that had to fire and has not.
   virtual std::optional<std::string> unfired() const = 0;
   // What, besides a fault that has not fired, could explain that a step's check is not met. `is_last` if the case ends.

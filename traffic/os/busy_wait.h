@@ -1,18 +1,17 @@
 // libmrcheck includes this too, so it must stay a header that needs nothing else of mrcheck.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace mrcheck {
 
 // Waits a short while for another process without going to sleep. To wake a sleeping core takes tens of microseconds,
 // which is longer than most turns of a simulator in lock-step.
 //
-// This pays only on a core that nobody else wants. So it offers the core to others between two looks, and if one takes
-// it, it does not wait in this way for a pause that doubles each time.
+// This pays only if each of the two has a core to itself, and the answer comes soon. If it loses its core or waits in
+// vain, it does not wait in this way for a while. That pause grows if the same happens again soon after it.
 class BusyWait {
  public:
   // False if the caller has to sleep after all.
@@ -21,19 +20,12 @@ class BusyWait {
     const Instant start = Steady::now();
     if (start < paused_until_) return false;
     for (Instant looked = start; looked - start < kLongest;) {
-      if (is_ready()) {
-        pause_ -= pause_ / 16;
-        return true;
-      }
-      sched_yield();
-      const Instant now = Steady::now();
-      if (now - looked > kLongestLook) {
-        pause_ = std::clamp(2 * pause_, kShortestPause, kLongestPause);
-        paused_until_ = now + pause_;
-        return false;
-      }
-      looked = now;
+      if (is_ready()) return true;
+      const Instant before = std::exchange(looked, Steady::now());
+      if (looked - before > kLongestLook) break;
     }
+    pause_ = start - paused_until_ < kSoon ? std::min(2 * pause_, kLongestPause) : kShortestPause;
+    paused_until_ = Steady::now() + pause_;
     return false;
   }
 
@@ -42,11 +34,12 @@ class BusyWait {
   using Instant = Steady::time_point;
 
   static constexpr Steady::duration kLongest = std::chrono::milliseconds(2);
-  static constexpr Steady::duration kLongestLook = std::chrono::microseconds(50);
-  static constexpr Steady::duration kShortestPause = std::chrono::microseconds(200);
-  static constexpr Steady::duration kLongestPause = std::chrono::milliseconds(200);
+  static constexpr Steady::duration kLongestLook = std::chrono::microseconds(200);
+  static constexpr Steady::duration kShortestPause = std::chrono::microseconds(250);
+  static constexpr Steady::duration kLongestPause = std::chrono::milliseconds(256);
+  static constexpr Steady::duration kSoon = std::chrono::milliseconds(5);
 
-  Steady::duration pause_{};
+  Steady::duration pause_ = kShortestPause;
   Instant paused_until_;
 };
 

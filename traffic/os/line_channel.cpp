@@ -71,7 +71,11 @@ bool LineChannel::read_more(Duration deadline, Duration timeout) {
   return read_onto(unread_, from_peer_) != 0;
 }
 
-bool LineChannel::has_input() { return !unread_.empty() || read_onto(unread_, from_peer_) >= 0; }
+// A read in vain would take the pipe's lock from the peer that is writing.
+bool LineChannel::has_input() {
+  pollfd watched{from_peer_.number(), POLLIN};
+  return !unread_.empty() || (poll(&watched, 1, 0) > 0 && read_onto(unread_, from_peer_) >= 0);
+}
 
 std::string LineChannel::read_line(Duration timeout, std::size_t max_bytes) {
   const Duration deadline = steady_now() + timeout;

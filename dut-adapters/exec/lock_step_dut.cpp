@@ -142,7 +142,7 @@ class LockStepDevice final : Lease, public RemoteAdapter {
     for (const Time when : activity.wakes) {
       if (when < now()) {
         throw JsonError(fmt::format("wake_ns: time cannot go back from {} to {}", now().time_since_epoch().count(),
-                                          when.time_since_epoch().count()));
+                                    when.time_since_epoch().count()));
       }
       if (when.time_since_epoch() > kLatestWake) throw JsonError("wake_ns: a time has more than 53 bits");
       if (++waiting_wakes_ > kMaxWaitingWakes) {

@@ -148,7 +148,8 @@ int run(const RunCommand& command, const Suite& suite, bool built_in, const std:
   const auto prepare_all = [cases] {
     for (const TestCase* test : cases) prepare(*test);
   };
-  // Scapy takes half a second to load. The built-in tests have no mistake to report first, so a simulator need not wait.
+  // Scapy takes half a second to load. The built-in tests have no mistake to report first, so a simulator need not
+  // wait.
   std::future<void> preparing;
   if (built_in && device.lock_step_adapter) {
     preparing = std::async(std::launch::async, prepare_all);

@@ -38,6 +38,13 @@ CaseOutcome blank_outcome(const TestCase& test) {
   return outcome;
 }
 
+// A fault in a design often breaks a rule first and then ends the simulation. The verdict tells only of the first.
+void note_hidden_breakdown(CaseOutcome& outcome) {
+  const std::optional<StopCase>& stop = outcome.evidence.ending.stop;
+  if (stop && outcome.result.verdict != stop->verdict && stop->reason.starts_with("the adapter "))
+    outcome.result.incidents.push_back(stop->reason);
+}
+
 }  // namespace
 
 std::optional<std::string> why_not_applicable(const TestCase& test, const Claims& claims) {
@@ -69,6 +76,7 @@ CaseOutcome CaseRunner::run_once(const DeviceFile& device, unsigned earlier_atte
     const auto bench = open_bench(test_, {test_, device, settings_, seed_for(test_, settings_.seed), earlier_attempts});
     bench->report(catch_stop([&] { bench->run(); }), outcome);
     conclude(outcome, device.claims, settings_.strict);
+    if (device.lock_step_adapter) note_hidden_breakdown(outcome);
     if (std::string step = bench->step_at_fault(outcome); !step.empty()) outcome.result.source = std::move(step);
     if (keeps_capture(outcome)) bench->add_capture("mrcheck " + case_name(test_.id, test_.params), outcome);
     if (settings_.keep_captures && !outcome.windows.empty())

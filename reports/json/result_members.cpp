@@ -375,8 +375,7 @@ void members(JsonMembers& member, TestResult& test) {
   member("suspects", test.suspects, "Of a fabric scenario", kLeftOutIfEmpty);
   member("paths", test.paths, "Of a fabric scenario that has a suspect", kLeftOutIfEmpty);
   member("charts", test.charts, "What the report plots", kLeftOutIfEmpty);
-  member("incidents", test.incidents, "In real time: why it was repeated, and a hang that followed it",
-         kLeftOutIfEmpty);
+  member("incidents", test.incidents, "Why it was repeated, and a hang or a crash that followed it", kLeftOutIfEmpty);
   member("bench", test.bench, "In a lab with a peer, the bench that ran it: software or in-line", kLeftOutIfEmpty);
   member("peer_findings", test.peer_findings, "The rules that the peer broke in-line", kLeftOutIfEmpty);
 }

@@ -42,6 +42,12 @@ std::string evidence_line(std::string_view out_folder, const std::string& captur
                          : line("  evidence: ", joined({out_folder, capture}, out_folder.ends_with('/') ? "" : "/"));
 }
 
+std::string incident_lines(const TestResult& test) {
+  std::string out;
+  for (const std::string& incident : test.incidents) out += line("  incident: ", incident);
+  return out;
+}
+
 std::string render_cause(const CauseResult& cause, const Result& result, TerminalStyle style,
                          std::string_view out_folder) {
   const auto test = std::ranges::find_if(
@@ -51,8 +57,8 @@ std::string render_cause(const CauseResult& cause, const Result& result, Termina
       is_of_test ? joined({case_name(test->id, test->params), test->source}, "  ") : cause.capture;
   return fmt::format("{} {}\n", painted(verdict_of(cause.severity), style), plain_text(place)) +
          line("  ", requirement_line(cause.requirement, result)) + line("  ", cause_line(cause, result)) +
-         (is_of_test ? evidence_line(out_folder, cause.capture) : "") + line("  again:    ", cause.again) +
-         line("  follows:  ", joined(cause.follows));
+         (is_of_test ? incident_lines(*test) + evidence_line(out_folder, cause.capture) : "") +
+         line("  again:    ", cause.again) + line("  follows:  ", joined(cause.follows));
 }
 
 std::string coverage_text(const MustCoverage& musts) {
@@ -118,8 +124,7 @@ std::string render_test(const TestResult& test, const Result& result, TerminalSt
     for (const FindingResult* finding : group.findings) out += line("  ", finding_line(*finding));
   }
   out += line("  ", test.reason);
-  for (const std::string& incident : test.incidents) out += line("  incident: ", incident);
-  return out + evidence_line(out_folder, test.capture) + line("  again:    ", test.again);
+  return out + incident_lines(test) + evidence_line(out_folder, test.capture) + line("  again:    ", test.again);
 }
 
 std::string render_causes(const Result& result, TerminalStyle style, std::string_view out_folder) {

@@ -167,7 +167,8 @@ void Session::compare_memory() {
   const std::vector<HostMemory::Run> runs = case_.memory.changes(number("address"));
   std::size_t size = 0;
   for (const HostMemory::Run& run : runs) size += run.bytes.size() + 2 * kBytesOfEntry;
-  if (size + reply_.frame_bytes.size() > pipes_.room()) return answer_error({{"kind", "unsupported"}, {"message", "too much has changed"}});
+  if (size + reply_.frame_bytes.size() > pipes_.room())
+    return answer_error({{"kind", "unsupported"}, {"message", "too much has changed"}});
   Json list = Json::array();
   for (const HostMemory::Run& run : runs)
     list.push_back({{"address", wide(run.address)}, {"length", run.length}, {"bytes", pipes_.attach(run.bytes)}});

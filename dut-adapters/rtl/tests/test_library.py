@@ -121,6 +121,14 @@ def test_mrcheck_refuses_a_bad_short_reply(line: str, message: str, tmp_path: Pa
     assert done.status == 3 and message in done.output, done.output
 
 
+def test_a_crash_in_the_preflight_does_not_cost_the_run(tmp_path: Path) -> None:
+    greeting = json.dumps({"id": 1, "result": {"version": 1, "simulated": True}})
+    script = f"[ -e crashed ] && exec '{PROGRAM}' serve; touch crashed; read -r _; echo '{greeting}'; read -r _; exit 7"
+    done = run(device_file(tmp_path / "device.json", ["sh", "-c", script]), tmp_path / "out",
+               f"--tests={TESTS.parents[2]}/testcases/probes/ids.yaml")
+    assert (tmp_path / "crashed").exists() and done.status == 0, done.output
+
+
 def test_completions_wait_for_a_poll_and_no_short_reply_hides_them() -> None:
     with peer_of(MODEL) as peer:
         assert peer.ask("create_qp", completion_slots=2)["completions"] == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rtl_lab import EXAMPLE, PROGRAM, TESTS, check_loopback, check_trouble_costs_one_case, mrcheck, run
+from rtl_lab import EXAMPLE, PROGRAM, TESTS, check_loopback, check_trouble_costs_one_case, device_file, mrcheck, run
 
 DEVICE = EXAMPLE / "verilator.yaml"
 LOOPBACK = [str(PROGRAM.with_name("mrcheck-verilator")), "--top-module", "loopback_testbench", "-MAKEFLAGS",
@@ -54,6 +54,15 @@ def test_frames_cross_buses_of_any_width_and_idle_time_is_skipped() -> None:
     ("1", "$finish"), ("2", "$fatal, $error or $stop at loopback.sv:"), ("3", "changed a beat"), ("5", "signal 9")])
 def test_trouble_costs_one_case(trouble: str, message: str, tmp_path: Path) -> None:
     check_trouble_costs_one_case(IN_ONE_FOLDER, trouble, message, tmp_path)
+
+
+def test_a_failure_does_not_hide_that_the_simulation_ended(tmp_path: Path) -> None:
+    """The wire sends the first write back, which breaks rules. The second has a VLAN's EtherType."""
+    test = tmp_path / "a.yaml"
+    test.write_text("{purpose: x, dut: responder, requirements: [WIRE-02], steps: [write: {}, wait: 4rtt, "
+                    "faults: [rewrite: {kind: data, set: {eth.type: 0x8100}}], write: {}]}")
+    done = run(device_file(tmp_path / "device.json", IN_ONE_FOLDER, trouble="2"), tmp_path / "out", f"--tests={test}")
+    assert "$fatal" in done.cases("fail")[0]["incidents"][0] and re.search(r"incident: .*\$fatal", done.output)
 
 
 def test_a_build_that_fails_names_the_error(tmp_path: Path) -> None:

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "reports/causes/causes.h"
 #include "reports/text/coverage_text.h"
@@ -40,6 +42,12 @@ std::string evidence_line(std::string_view out_folder, const std::string& captur
                          : line("  evidence: ", joined({out_folder, capture}, out_folder.ends_with('/') ? "" : "/"));
 }
 
+std::string incident_lines(const TestResult& test) {
+  std::string out;
+  for (const std::string& incident : test.incidents) out += line("  incident: ", incident);
+  return out;
+}
+
 std::string render_cause(const CauseResult& cause, const Result& result, TerminalStyle style,
                          std::string_view out_folder) {
   const auto test = std::ranges::find_if(
@@ -49,8 +57,8 @@ std::string render_cause(const CauseResult& cause, const Result& result, Termina
       is_of_test ? joined({case_name(test->id, test->params), test->source}, "  ") : cause.capture;
   return fmt::format("{} {}\n", painted(verdict_of(cause.severity), style), plain_text(place)) +
          line("  ", requirement_line(cause.requirement, result)) + line("  ", cause_line(cause, result)) +
-         (is_of_test ? evidence_line(out_folder, cause.capture) : "") + line("  again:    ", cause.again) +
-         line("  follows:  ", joined(cause.follows));
+         (is_of_test ? incident_lines(*test) + evidence_line(out_folder, cause.capture) : "") +
+         line("  again:    ", cause.again) + line("  follows:  ", joined(cause.follows));
 }
 
 std::string coverage_text(const MustCoverage& musts) {
@@ -82,6 +90,24 @@ std::string render_soak(const SoakResult& soak) {
   return out;
 }
 
+// Says why, if every case was left out. The most frequent reasons come first.
+std::string render_why_none_ran(const std::vector<TestResult>& tests) {
+  constexpr std::size_t kMaxShown = 5;
+  if (!std::ranges::all_of(tests, was_skipped, &TestResult::verdict)) return {};
+  std::vector<std::pair<std::string_view, std::size_t>> reasons;
+  for (const TestResult& test : tests) {
+    const auto known = std::ranges::find_if(reasons, [&](const auto& one) { return one.first == test.reason; });
+    ++(known != reasons.end() ? *known : reasons.emplace_back(test.reason, 0)).second;
+  }
+  std::ranges::stable_sort(reasons, [](const auto& one, const auto& other) { return one.second > other.second; });
+  std::string out;
+  for (std::size_t i = 0; i < std::min(reasons.size(), kMaxShown); ++i)
+    out += line("  left out:   ", fmt::format("{}: {}", counted(reasons[i].second, "test case"), reasons[i].first));
+  if (reasons.size() > kMaxShown)
+    out += line("  left out:   ", "the report gives " + counted(reasons.size() - kMaxShown, "further reason"));
+  return out;
+}
+
 }  // namespace
 
 std::string render_test(const TestResult& test, const Result& result, TerminalStyle style,
@@ -98,8 +124,7 @@ std::string render_test(const TestResult& test, const Result& result, TerminalSt
     for (const FindingResult* finding : group.findings) out += line("  ", finding_line(*finding));
   }
   out += line("  ", test.reason);
-  for (const std::string& incident : test.incidents) out += line("  incident: ", incident);
-  return out + evidence_line(out_folder, test.capture) + line("  again:    ", test.again);
+  return out + incident_lines(test) + evidence_line(out_folder, test.capture) + line("  again:    ", test.again);
 }
 
 std::string render_causes(const Result& result, TerminalStyle style, std::string_view out_folder) {
@@ -141,6 +166,7 @@ std::string render_summary(const Result& result, TerminalStyle style) {
   }
   if (result.soak) out += render_soak(*result.soak);
   if (!is_analysis(result)) out += line(result.soak ? "runs kept:    " : "tests:        ", Tally(result.tests).text());
+  if (result.verdict == Verdict::kInconclusive) out += render_why_none_ran(result.tests);
   const auto ran_on = [&](const char* bench) { return std::ranges::count(result.tests, bench, &TestResult::bench); };
   if (ran_on(kInlineBench) + ran_on(kSoftwareBench) > 0)
     out += line("benches:      ",

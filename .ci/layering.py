@@ -15,6 +15,7 @@ ORDER = {
     "spec": "base data wire host json result coverage judge",
     "spec/judge": "core device congestion requester responder capture endpoint switch",
     "traffic": "os clock ports capture endpoint fabric inline generate scapy",
+    "traffic/ports": ". xdp",
     "traffic/inline": "rules . xdp",
     "dut-adapters": "api reference exec live switch agent provider rtl veth",
     "dut-adapters/reference": ". endpoint mutants switch",

@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake iproute2 ninja-build ccache python3 python3-yaml python3-dev pybind11-dev python3-scapy
   libcli11-dev libfmt-dev libisal-dev libpcap-dev libutfcpp-dev libyaml-cpp-dev libzstd-dev
   clang libbpf-dev libcap-dev libibverbs-dev libnl-route-3-dev libssl-dev libzip-dev nlohmann-json3-dev zlib1g-dev
-  make pkgconf verilator
+  libxdp-dev make pkgconf verilator
 )
 test_packages=(
   chromium cmark-gfm poppler-utils libgmock-dev libgtest-dev librapidcheck-dev python3-pytest tshark zstd

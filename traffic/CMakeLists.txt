@@ -11,5 +11,7 @@ target_include_directories(mrcheck_traffic SYSTEM PRIVATE ${NL_INCLUDE_DIR})
 target_link_libraries(mrcheck_traffic PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY} ${PCAP_LIBRARY} ${NL_ROUTE_LIBRARY} ${NL_LIBRARY}
                       Threads::Threads)
 
+include(${PROJECT_SOURCE_DIR}/cmake/Xdp.cmake)
+add_subdirectory(ports/xdp)
 add_subdirectory(scapy)
 add_subdirectory(inline/xdp)

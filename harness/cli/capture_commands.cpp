@@ -44,12 +44,18 @@ std::string remark_on(const CapturedFrame& frame, const FrameView& view, UdpPort
   return kind < Foreign::kUdp ? fmt::format(" [{}]", name_of(kind)) : "";
 }
 
+std::optional<PortKind> port_kind_in(const std::optional<std::string>& option) {
+  return option ? std::optional(read_named(Node::parse(*option, "--port-kind"), PortKind::kAfXdp)) : std::nullopt;
+}
+
 std::unique_ptr<FrameSink> open_sink(const GenerateCommand& command, const generate::Description& traffic,
-                                     const Notice& notice) {
-  if (command.interfaces.empty()) return open_file_sink(command.out, traffic.planes, notice);
+                                     Console& console) {
+  if (command.interfaces.empty()) return open_file_sink(command.out, traffic.planes, console.notice);
   // Flooding a real network has to be asked for.
   if (!traffic.rate) throw InputError("sending needs a rate: give --rate, such as 1Gbps, 100kpps or max");
-  return open_batch_sender(command.interfaces, traffic.rate->bits > 0 || traffic.rate->frames > 0);
+  return open_batch_sender(command.interfaces, traffic.rate->bits > 0 || traffic.rate->frames > 0,
+                           port_kind_in(command.port_kind),
+                           [&](const std::string& text) { console.print_error(text); });
 }
 
 }  // namespace
@@ -71,7 +77,7 @@ int execute(const AnalyzeCommand& command, Console& console) {
                             .on_progress = progress_shown_on(console, command.live)};
   if (!command.live.empty()) {
     settings.captures = {command.live};
-    settings.live = {.frames = command.count};
+    settings.live = {.frames = command.count, .port_kind = port_kind_in(command.port_kind).value_or(PortKind::kPcap)};
     if (command.time) settings.live->time = read_duration(Node::parse(*command.time, "--time"));
   }
   const InterruptGuard guard;
@@ -124,7 +130,7 @@ int execute(const GenerateCommand& command, Console& console) {
   if (command.rate) traffic.rate = generate::read_rate(Node::parse(*command.rate, "--rate"));
 
   const InterruptGuard guard;
-  const std::unique_ptr<FrameSink> sink = open_sink(command, traffic, console.notice);
+  const std::unique_ptr<FrameSink> sink = open_sink(command, traffic, console);
   const Duration start = steady_now();
   const generate::Totals totals = generate::play(traffic, *sink);
   sink->finish();

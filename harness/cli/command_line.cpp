@@ -78,6 +78,9 @@ class Arguments {
   void udp_port(std::optional<std::uint16_t>& port) {
     number("--udp-port", port, 1, UINT16_MAX, "Look for MRC on this UDP port instead of 4791 and 4971.");
   }
+  CLI::Option* port_kind(std::optional<std::string>& kind, const char* help) {
+    return value("--port-kind", "KIND", kind, help)->transform(CLI::IsMember({"pcap", "af-xdp"}, CLI::ignore_case));
+  }
   // The last --out counts, so that one can be added to an `again:` line. Gives --replace.
   template <class Command>
   CLI::Option* output(Command& command) {
@@ -284,6 +287,7 @@ void add_analyze(CommandLine& line) {
   CLI::Option* live = add.value("--live", "IFACE", command.live, "Capture on this interface instead, until Ctrl-C.");
   add.value("--time", "TIME", command.time, "Stop capturing after this long, such as 30s.")->needs(live);
   add.number("--count", command.count, 1, INT64_MAX, "Stop capturing after this many frames.")->needs(live);
+  add.port_kind(command.port_kind, "Capture through this kind of port. The default is pcap.")->needs(live);
   add.udp_port(command.udp_port);
   add.value("--at", "ROLE", command.at, "State that the capture holds every frame to and from the device in this role.")
       ->transform(CLI::IsMember({"requester", "responder", "switch"}, CLI::ignore_case));
@@ -307,8 +311,12 @@ void add_generate(CommandLine& line) {
       define<GenerateCommand>(line, "generate", "Write MRC traffic to a file, or send it.", kInterruptibleStatuses);
   add.value("description", "FILE", command.description, "This YAML file describes the traffic.")->required();
   add.value("--out", "FILE", command.out, "Write to this .pcap or .pcapng file. Use - for standard output.");
-  add.value("--interface", "IFACE", command.interfaces, "Send on this interface instead. Give one for each plane.");
+  CLI::Option* interface =
+      add.value("--interface", "IFACE", command.interfaces, "Send on this interface instead. Give one for each plane.");
   add.value("--rate", "RATE", command.rate, "Send at this rate, such as 10Gbps, 100kpps or max.");
+  add.port_kind(command.port_kind,
+                "Send through this kind of port. The default is pcap, but the rate max prefers af-xdp.")
+      ->needs(interface);
 }
 
 void add_verify(CommandLine& line) {

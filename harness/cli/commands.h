@@ -76,6 +76,7 @@ struct AnalyzeCommand {
   std::string live;  // an interface, in place of captures
   std::optional<std::string> time;
   std::optional<std::uint64_t> count;
+  std::optional<std::string> port_kind;
   std::string at;
   std::string dut;
   std::optional<std::uint16_t> udp_port;
@@ -98,6 +99,7 @@ struct GenerateCommand {
   std::string out;
   std::vector<std::string> interfaces;
   std::optional<std::string> rate;
+  std::optional<std::string> port_kind;
 };
 
 struct ReportCommand {

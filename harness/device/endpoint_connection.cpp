@@ -158,6 +158,10 @@ live::Settings read_peer(const Node& node, const std::vector<PortLocation>& of_d
 // `in_line` has the defaults for a lab with a peer.
 void connect_live(const Node& lab, live::Settings settings, RealTimePolicy policy, DeviceFile& file,
                   InlineSettings in_line = {}) {
+  settings.capture.kind = read_port_kind(lab);
+  if (settings.peer && settings.capture.kind == PortKind::kAfXdp)
+    lab.get("port_kind")
+        .fail("a lab with a peer needs pcap, because the in-line bench has its own XDP program on the ports");
   if (const Node* node = lab.find("real_time")) read_real_time(*node, settings, policy);
   if (const Node* timers = lab.find("fixed_timers")) {
     timers->allow({"loss_detection", "path_failure", "base_rtt", "target_delay"});

@@ -113,8 +113,7 @@ DeviceFile as_seen_inline(const DeviceFile& file, InlineLab lab) {
   seen.lab.timing = lab.limits.device;
   seen.lab.round_trip = lab.limits.round_trip;
   seen.lab.peer_capabilities = lab.limits.peer_capabilities.value_or(file.claims.capabilities);
-  // One clock stamps all ports, but a real host gets to each port's frames in its own time.
-  seen.lab.port_skew = file.real_time ? lab.settings.latency : Duration{};
+  seen.lab.port_skew = lab.limits.port_skew.value_or(Duration{});
   seen.inline_lab = std::make_shared<InlineLab>(std::move(lab));
   seen.runs_inline = true;
   return seen;
@@ -127,6 +126,7 @@ Pairs::value_type describe_limits(const InlineLimits& limits) {
       to_string(limits.round_trip), to_string(limits.device_turnaround), to_string(limits.device.reaction_time),
       to_string(limits.device.frame_gap), to_string(limits.peer_turnaround), to_string(limits.peer_reaction),
       to_string(limits.host_call), to_string(limits.shortest_hold), limits.queue, limits.records);
+  if (limits.port_skew) text += ", port skew " + to_string(*limits.port_skew);
   if (limits.target_delay) text += ", target delay fixed at " + to_string(*limits.target_delay);
   std::string lacking;
   for (const CapabilityInfo& capability : all_capabilities()) {

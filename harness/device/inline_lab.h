@@ -35,6 +35,8 @@ struct InlineLimits {
   std::uint64_t records = 0;
   // Unset, they are the device's.
   std::optional<Capabilities> peer_capabilities;
+  // One clock stamps all ports, but a real host gets to each port's frames in its own time. A simulated one has none.
+  std::optional<Duration> port_skew;
 };
 
 // The file's `lab: inline` and `lab: peer`. What is unset is measured.

@@ -32,4 +32,9 @@ std::vector<PortLocation> read_port_locations(const Node& node) {
   return locations;
 }
 
+PortKind read_port_kind(const Node& lab) {
+  const Node* kind = lab.find("port_kind");
+  return kind != nullptr ? read_named(*kind, PortKind::kAfXdp) : PortKind::kPcap;
+}
+
 }  // namespace mrcheck

@@ -138,7 +138,7 @@ class LabReader {
     std::vector<std::string_view> lab_keys{"adapter", "udp_port", "dscp", "switch"};
     Keys keys = is_own_table() ? Keys{"queue", "trim_size", "error_time", "link_time"} : plan_keys();
     if (is(kReference)) lab_keys.emplace_back("changes");
-    if (is_cabled() && find("generator") == nullptr) lab_keys.emplace_back("ports");
+    if (is_cabled() && find("generator") == nullptr) lab_keys.insert(lab_keys.end(), {"ports", "port_kind"});
     if (is_cabled()) keys.emplace_back("generator");
     if (!is(kReference) && !is(kLinux)) keys.emplace_back("ports");
     if (is(kShell)) keys = keys + Keys{"profile", "ssh", "run_on_tester"} + queue_number_keys();
@@ -241,10 +241,11 @@ class LabReader {
       if (!result_.generator && ports.size() != kPlanPorts)
         lab_.get("ports").fail("expected three, one for each port of the switch");
       result_.tester_ports = ports;
-      make_live([config = result_.config, ports, ssh = ssh_, lacks_login = lacks_login_,
+      result_.port_kind = read_port_kind(lab_);
+      make_live([config = result_.config, ports, kind = result_.port_kind, ssh = ssh_, lacks_login = lacks_login_,
                  advertises = result_.router_advertisements] {
         if (lacks_login) throw AdapterFault(kNoLogin);
-        return shell::connect_cables(config, ports, ssh, advertises);
+        return shell::connect_cables(config, ports, kind, ssh, advertises);
       });
     }
   }

@@ -23,6 +23,7 @@ struct SwitchLab {
   std::vector<std::string> interfaces;  // the switch's own names for its ports
   std::optional<shell::Profile> profile;
   std::vector<PortLocation> tester_ports;  // if it is cabled to this host
+  PortKind port_kind = PortKind::kPcap;
   switches::LabPlan plan;
   bool router_advertisements = false;
   std::optional<GeneratorSettings> generator;

@@ -21,6 +21,7 @@ void members(JsonMembers& member, InlineLimits& limits) {
   member("target_delay_ns", limits.target_delay);
   member("host_call_ns", limits.host_call);
   member("shortest_hold_ns", limits.shortest_hold);
+  member("port_skew_ns", limits.port_skew);
   member("queue", limits.queue);
   member("records", limits.records);
   std::optional<Claims> peer;
@@ -158,10 +159,16 @@ void members(JsonMembers& member, StoredLimits& terms) {
 
 // A device file allows no more than these.
 bool is_possible_lab(const InlineLimits& limits) {
-  const std::array times{
-      limits.device.reaction_time,      limits.device.frame_gap, limits.peer_reaction, limits.device_turnaround,
-      limits.peer_turnaround,           limits.round_trip,       limits.host_call,     limits.shortest_hold,
-      limits.target_delay.value_or(1ns)};
+  const std::array times{limits.device.reaction_time,
+                         limits.device.frame_gap,
+                         limits.peer_reaction,
+                         limits.device_turnaround,
+                         limits.peer_turnaround,
+                         limits.round_trip,
+                         limits.host_call,
+                         limits.shortest_hold,
+                         limits.target_delay.value_or(1ns),
+                         limits.port_skew.value_or(1ns)};
   return std::ranges::all_of(times, [](Duration time) { return time > 0s && time <= 10s; });
 }
 

@@ -10,7 +10,7 @@
 #include "traffic/os/interrupt.h"
 #include "traffic/os/wall_clock.h"
 #include "traffic/ports/drop_counter.h"
-#include "traffic/ports/packet_interface.h"
+#include "traffic/ports/interface_state.h"
 
 namespace mrcheck {
 namespace {
@@ -20,13 +20,16 @@ class LiveCapture final : public FrameSource {
  public:
   // A card stamps only the frames that it receives, and on its own clock. The kernel stamps both directions.
   LiveCapture(const std::string& name, const LiveLimits& limits, CaptureLog& log)
-      : interface_(open_packet_interface(name, {.hardware_stamps = false, .incoming_only = false})),
+      : interface_(
+            open_packet_interface(name, {.hardware_stamps = false, .incoming_only = false, .kind = limits.port_kind})),
+        kind_(limits.port_kind),
         card_(name),
         card_drops_before_(card_.read()),
         deadline_(limits.time ? steady_now() + *limits.time : Duration::max()),
         max_frames_(limits.frames.value_or(UINT64_MAX)),
         log_(log) {
     log_.number_of({"interface " + name});
+    if (kind_ == PortKind::kAfXdp) warn_of_several_queues();
   }
 
   bool read(FrameBatch& batch) override {
@@ -44,11 +47,19 @@ class LiveCapture final : public FrameSource {
   }
 
  private:
+  void warn_of_several_queues() {
+    try {
+      InterfaceReader().require_one_receive_queue(interface_->name());
+    } catch (const PortError& doubt) {
+      log_.warn(doubt.what());
+    }
+  }
+
   // If the interface goes away, the frames that were read before are kept.
   bool take_waiting(BatchCopier& copier) {
     try {
       interface_->read([&](const PacketInterface::Frame& taken) {
-        card_.note_captured(taken.bytes);
+        if (taken.has_reached_host) card_.note_captured(taken.bytes);
         if (number_ == max_frames_) return;
         CapturedFrame frame{Time(taken.stamp), taken.bytes, taken.wire_length};
         frame.number = ++number_;
@@ -66,7 +77,10 @@ class LiveCapture final : public FrameSource {
   }
 
   std::uint64_t all_drops() const {
-    return interface_->buffer_drops() + std::max(card_.read(), card_drops_before_) - card_drops_before_;
+    const std::uint64_t of_buffers = interface_->buffer_drops();
+    const std::uint64_t of_card = std::max(card_.read(), card_drops_before_) - card_drops_before_;
+    // Some drivers count a frame too for which an AF_XDP socket had no room.
+    return kind_ == PortKind::kAfXdp ? std::max(of_buffers, of_card) : of_buffers + of_card;
   }
 
   // A frame that a full buffer drops is newer than those that are being read, so the span runs to the present.
@@ -101,6 +115,7 @@ class LiveCapture final : public FrameSource {
   static constexpr Duration kCountInterval = 250ms;
 
   std::unique_ptr<PacketInterface> interface_;
+  PortKind kind_;
   DropCounter card_;
   std::uint64_t card_drops_before_;
   Duration deadline_;

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "traffic/capture/reader.h"
+#include "traffic/ports/packet_interface.h"
 
 namespace mrcheck {
 
-// It ends at the first of these, or on an interrupt.
+// It ends at the first of the two limits, or on an interrupt.
 struct LiveLimits {
   std::optional<Duration> time;
   std::optional<std::uint64_t> frames;
+  PortKind port_kind = PortKind::kPcap;
 };
 
 // Throws PortError.

@@ -1,11 +1,12 @@
 #include "traffic/ports/batch_sender.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
 #include "traffic/os/interrupt.h"
 #include "traffic/os/wall_clock.h"
-#include "traffic/ports/packet_interface.h"
+#include "traffic/ports/fastest_sender.h"
 
 namespace mrcheck {
 namespace {
@@ -18,15 +19,20 @@ void pause_for(Duration timeout) {
 // Collects the frames that follow each other on one interface, and sends them together.
 class BatchSender final : public FrameSink {
  public:
-  BatchSender(const std::vector<std::string>& names, bool paced) : paced_(paced) {
-    // It never reads, so the receive buffer can be small.
-    const CaptureOptions options{.hardware_stamps = false, .promiscuous = false, .buffer_bytes = 1 << 20};
-    for (const std::string& name : names) interfaces_.push_back(open_packet_interface(name, options));
+  BatchSender(const std::vector<std::string>& names, bool paced, std::optional<PortKind> kind, const Notice& notice)
+      : paced_(paced) {
+    if (paced && !kind) kind = PortKind::kPcap;
+    for (const std::string& name : names) {
+      auto open = std::ranges::find(interfaces_, name, &PacketInterface::name);
+      if (open == interfaces_.end())
+        open = interfaces_.insert(open, kind ? open_sender(name, *kind) : open_fastest_sender(name, notice));
+      of_plane_.push_back(open->get());
+    }
     start_ = steady_now();
   }
 
   std::span<std::uint8_t> add(Time time, std::size_t plane, std::size_t size) override {
-    PacketInterface* interface = interfaces_[plane % interfaces_.size()].get();
+    PacketInterface* interface = of_plane_[plane % of_plane_.size()];
     if (batch_.size() == buffers_.size() || interface != current_) flush();
     if (paced_ && time > reached_) wait_until(time);
     current_ = interface;
@@ -65,6 +71,7 @@ class BatchSender final : public FrameSink {
   }
 
   std::vector<std::unique_ptr<PacketInterface>> interfaces_;
+  std::vector<PacketInterface*> of_plane_;
   bool paced_;
   Duration start_{};
   Time reached_;
@@ -76,8 +83,9 @@ class BatchSender final : public FrameSink {
 
 }  // namespace
 
-std::unique_ptr<FrameSink> open_batch_sender(const std::vector<std::string>& interfaces, bool paced) {
-  return std::make_unique<BatchSender>(interfaces, paced);
+std::unique_ptr<FrameSink> open_batch_sender(const std::vector<std::string>& interfaces, bool paced,
+                                             std::optional<PortKind> kind, const Notice& notice) {
+  return std::make_unique<BatchSender>(interfaces, paced, kind, notice);
 }
 
 }  // namespace mrcheck

@@ -42,7 +42,7 @@ InterfaceSet::InterfaceSet(std::vector<PortLocation> locations, const CaptureOpt
 void InterfaceSet::read(PacketInterface& interface, const Receiver& receive) {
   DropCounter& counter = counters_.at(&interface);
   interface.read([&](const PacketInterface::Frame& frame) {
-    counter.note_captured(frame.bytes);
+    if (frame.has_reached_host) counter.note_captured(frame.bytes);
     if (frame.bytes.size() < kTagAt) return;
     for (std::size_t port = 0; port < locations_.size(); ++port) {
       const std::optional<std::uint16_t> vlan = locations_[port].vlan;

@@ -4,10 +4,13 @@
 #include <fmt/ranges.h>
 #include <linux/ethtool.h>
 #include <linux/if.h>
+#include <linux/if_arp.h>
 #include <linux/sockios.h>
 #include <netlink/route/link.h>
+#include <netlink/route/qdisc.h>
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <new>
 
 #include "spec/wire/layout.h"
@@ -28,6 +31,8 @@ InterfaceState InterfaceReader::state(const std::string& name) const {
   if (const nl_addr* mac = rtnl_link_get_addr(link); mac != nullptr && nl_addr_get_len(mac) == 6) {
     state.mac = {load_bits<0, 48>(static_cast<const std::uint8_t*>(nl_addr_get_binary_addr(mac)))};
   }
+  state.index = rtnl_link_get_ifindex(link);
+  state.is_ethernet = rtnl_link_get_arptype(link) == ARPHRD_ETHER || rtnl_link_get_arptype(link) == ARPHRD_LOOPBACK;
   state.rx_dropped = rtnl_link_get_stat(link, RTNL_LINK_RX_DROPPED);
   // Not tx_dropped, of which the sender is told.
   for (const auto counter : {RTNL_LINK_RX_MISSED_ERR, RTNL_LINK_RX_FIFO_ERR, RTNL_LINK_RX_OVER_ERR,
@@ -57,6 +62,38 @@ void InterfaceReader::require_no_merging(const std::string& name) const {
   throw PortError(name,
                   fmt::format("{} can merge or hold back received frames; turn that off with: ethtool -K {} {} off",
                               fmt::join(found, " and "), name, fmt::join(found, " off ")));
+}
+
+unsigned InterfaceReader::receive_queues(const std::string& name) const {
+  ethtool_channels channels{.cmd = ETHTOOL_GCHANNELS};
+  return ask_ethtool(name, &channels) ? std::max(channels.rx_count + channels.combined_count, 1U) : 1;
+}
+
+void InterfaceReader::require_one_receive_queue(const std::string& name) const {
+  ethtool_channels channels{.cmd = ETHTOOL_GCHANNELS};
+  if (!ask_ethtool(name, &channels) || channels.rx_count + channels.combined_count <= 1) return;
+  const char* setting = channels.combined_count == 0 ? "rx 1"
+                        : channels.rx_count == 0     ? "combined 1"
+                                                     : "rx 0 combined 1";
+  throw PortError(name,
+                  fmt::format("it has {} receive queues, so this host can reorder frames unseen; run: ethtool -L {} {}",
+                              channels.rx_count + channels.combined_count, name, setting));
+}
+
+std::string InterfaceReader::driver(const std::string& name) const {
+  ethtool_drvinfo info{.cmd = ETHTOOL_GDRVINFO};
+  return ask_ethtool(name, &info) ? info.driver : "";
+}
+
+// Only the kernel's own queueing disciplines have the handle 0.
+bool InterfaceReader::has_traffic_control(int index) const {
+  nl_cache* all = nullptr;
+  if (rtnl_qdisc_alloc_cache(netlink_.get(), &all) != 0) return false;
+  bool found = false;
+  for (nl_object* one = nl_cache_get_first(all); one != nullptr; one = nl_cache_get_next(one))
+    found = found || (rtnl_tc_get_ifindex(TC_CAST(one)) == index && rtnl_tc_get_handle(TC_CAST(one)) != 0);
+  nl_cache_free(all);
+  return found;
 }
 
 bool interface_ioctl(int any_socket, const std::string& name, unsigned long command, void* data) {

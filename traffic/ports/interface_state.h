@@ -21,6 +21,9 @@ struct InterfaceState {
   std::uint64_t drops = 0;
   // More lost frames, mixed with those that were captured but that no protocol of the host wanted.
   std::uint64_t rx_dropped = 0;
+  int index = 0;
+  // Its frames have Ethernet headers, as those of the loopback interface do too.
+  bool is_ethernet = false;
 };
 
 // Asks about the interfaces of the network namespace in which it was made, whichever thread calls it.
@@ -33,6 +36,15 @@ class InterfaceReader {
   std::vector<std::string> merging_offloads(const std::string& name) const;
   // Throws PortError, with the remedy, if one of those is on.
   void require_no_merging(const std::string& name) const;
+  // 1 if the driver does not say.
+  unsigned receive_queues(const std::string& name) const;
+  // Throws PortError, with the remedy, if there are several. Each is served in its own time, so frames can change
+  // places.
+  void require_one_receive_queue(const std::string& name) const;
+  // Empty if it does not say.
+  std::string driver(const std::string& name) const;
+  // Whether somebody has given the interface a queueing discipline, beyond the kernel's default.
+  bool has_traffic_control(int index) const;
   // `command` is one of ethtool's structures. False if the driver does not answer.
   bool ask_ethtool(const std::string& name, void* command) const;
 

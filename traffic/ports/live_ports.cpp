@@ -8,13 +8,18 @@
 namespace mrcheck {
 
 LivePorts::LivePorts(const std::vector<PortLocation>& locations, const CaptureOptions& options)
-    : set_(locations, options),
+    : kind_(options.kind),
+      set_(locations, options),
       links_(numbered_ports(locations.size(),
                             [this](std::size_t port, const Bytes& frame) {
                               transmit(port, frame);
                               clock_->note_effect();
                             })),
-      own_(locations.size()) {}
+      own_(locations.size()) {
+  // Without the card's stamps, nothing could give the frames of several queues their true order.
+  if (kind_ != PortKind::kAfXdp) return;
+  for (const auto& interface : set_.interfaces()) kernel().require_one_receive_queue(interface->name());
+}
 
 void LivePorts::attach(RealClock& clock) {
   clock_ = &clock;
@@ -71,6 +76,8 @@ void LivePorts::require_links(std::size_t count) const {
 }
 
 void LivePorts::require_no_merging() const {
+  // XDP comes before GRO, and on some kernels attaching it turns GRO on.
+  if (kind_ == PortKind::kAfXdp) return;
   for (const auto& interface : set_.interfaces()) kernel().require_no_merging(interface->name());
 }
 

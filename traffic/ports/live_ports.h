@@ -30,7 +30,8 @@ class LivePorts {
   const InterfaceReader& kernel() const { return set_.kernel(); }
   // Throws if the link of one of the first `count` ports is down.
   void require_links(std::size_t count = SIZE_MAX) const;
-  // Throws if GRO or LRO is on.
+  PortKind kind() const { return kind_; }
+  // Throws if GRO or LRO is on, and can act on MRC frames.
   void require_no_merging() const;
   bool has_hardware_stamps() const;
   // Since attach().
@@ -46,6 +47,7 @@ class LivePorts {
   void take(std::size_t port, Bytes bytes, const PacketInterface::Frame& captured);
   void transmit(std::size_t port, ByteSpan frame);
 
+  PortKind kind_;
   InterfaceSet set_;
   std::vector<CallbackPort> links_;
   std::vector<std::optional<OwnAddresses>> own_;

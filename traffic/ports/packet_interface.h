@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "spec/base/time.h"
 #include "spec/wire/layout.h"
@@ -17,6 +19,12 @@ class PortError : public std::runtime_error {
       : std::runtime_error("interface " + interface + ": " + cause) {}
 };
 
+// How frames get to an interface and from it: through libpcap, or through AF_XDP sockets.
+enum class PortKind : std::uint8_t { kPcap, kAfXdp };
+
+// As a user writes it.
+std::string_view name_of(PortKind kind);
+
 // How an interface is opened.
 struct CaptureOptions {
   // Falls back to the kernel's stamps where the card offers none. The card's setting is put back afterwards.
@@ -25,6 +33,9 @@ struct CaptureOptions {
   // The tester's addresses are not the interface's own.
   bool promiscuous = true;
   std::size_t buffer_bytes = 64 << 20;
+  PortKind kind = PortKind::kPcap;
+  // Nobody will call read(). AF_XDP then needs no XDP program, and no more privilege than libpcap.
+  bool only_sends = false;
 };
 
 // Sends and receives raw Ethernet frames on one network interface. No call blocks, and any may throw PortError.
@@ -35,6 +46,7 @@ class PacketInterface {
     std::uint32_t wire_length;
     Duration stamp;    // since 1970, or on the card's clock
     Duration arrival;  // as steady_now() counts
+    bool has_reached_host = true;
   };
 
   virtual ~PacketInterface() = default;

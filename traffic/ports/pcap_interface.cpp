@@ -1,3 +1,5 @@
+#include "traffic/ports/pcap_interface.h"
+
 #include <linux/if_packet.h>
 #include <pcap/pcap.h>
 #include <sys/socket.h>
@@ -7,7 +9,7 @@
 #include <cerrno>
 
 #include "traffic/os/wall_clock.h"
-#include "traffic/ports/packet_interface.h"
+#include "traffic/ports/port_errors.h"
 #include "traffic/ports/stamp_offsets.h"
 #include "traffic/ports/stamp_setting.h"
 
@@ -71,18 +73,17 @@ PcapInterface::PcapInterface(std::string name, const CaptureOptions& options)
   if (!aligner_) stamp_setting_.reset();
   if (stamp_setting_) stamp_setting_->forget_if_unchanged();
   switch (status) {
-    case PCAP_ERROR_NO_SUCH_DEVICE: fail("there is none of that name; `ip link` lists them");
-    case PCAP_ERROR_IFACE_NOT_UP: fail("it is down; bring it up with: ip link set " + name_ + " up");
+    case PCAP_ERROR_NO_SUCH_DEVICE: throw port_error::absent(name_);
+    case PCAP_ERROR_IFACE_NOT_UP: throw port_error::down(name_);
     case PCAP_ERROR_PERM_DENIED:
-    case PCAP_ERROR_PROMISC_PERM_DENIED:
-      fail("raw frames need CAP_NET_RAW; run as root, or give the program: setcap cap_net_raw+ep");
+    case PCAP_ERROR_PROMISC_PERM_DENIED: throw port_error::no_raw_frames(name_);
     default:
       if (status < 0) fail(pcap_geterr(handle_.get()));
   }
-  if (pcap_datalink(handle_.get()) != DLT_EN10MB) fail("it is not Ethernet");
+  if (pcap_datalink(handle_.get()) != DLT_EN10MB) throw port_error::not_ethernet(name_);
   // Otherwise a frame is stamped only as it leaves the kernel's backlog, where a busy core can hold it unnoticed.
   const int on = 1;
-  setsockopt(descriptor(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
+  if (!options.only_sends) setsockopt(descriptor(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
   std::array<char, PCAP_ERRBUF_SIZE> error{};
   if (pcap_setnonblock(handle_.get(), 1, error.data()) != 0) fail(error.data());
   if (options.incoming_only && pcap_setdirection(handle_.get(), PCAP_D_IN) != 0) fail(pcap_geterr(handle_.get()));
@@ -119,10 +120,7 @@ std::size_t PcapInterface::send(std::span<const ByteSpan> frames) {
   }
   if (const int sent = sendmmsg(descriptor(), messages.data(), count, MSG_DONTWAIT); sent >= 0) return sent;
   if (errno == ENOBUFS || errno == EAGAIN || errno == EINTR) return 0;
-  if (errno == EMSGSIZE) {
-    fail("a frame of " + std::to_string(frames.front().size()) + " bytes exceeds its MTU; raise it with: ip link set " +
-         name_ + " mtu 9000");
-  }
+  if (errno == EMSGSIZE) throw port_error::exceeds_mtu(name_, frames.front().size());
   fail(errno == ENETDOWN ? "its link is down" : with_system_error("cannot send"));
 }
 
@@ -133,7 +131,7 @@ pcap_stat PcapInterface::counters() const {
 
 }  // namespace
 
-std::unique_ptr<PacketInterface> open_packet_interface(std::string name, const CaptureOptions& options) {
+std::unique_ptr<PacketInterface> open_pcap_interface(std::string name, const CaptureOptions& options) {
   return std::make_unique<PcapInterface>(std::move(name), options);
 }
 

@@ -33,9 +33,9 @@ void while_clock_runs(RealClock& clock, const std::function<void()>& work) {
 // A real switch: cables to the tester's interfaces, and a shell to configure it.
 class Cables final : public SwitchWiring {
  public:
-  Cables(const SwitchConfig& config, const std::vector<PortLocation>& locations, std::vector<std::string> ssh,
-         bool advertises)
-      : ports_(locations), terminal_(std::move(ssh)) {
+  Cables(const SwitchConfig& config, const std::vector<PortLocation>& locations, PortKind kind,
+         std::vector<std::string> ssh, bool advertises)
+      : ports_(locations, {.kind = kind}), terminal_(std::move(ssh)) {
     ports_.require_no_merging();
     for (std::size_t i = 0; i < locations.size(); ++i) {
       const SwitchPortConfig& port = config.ports[i];
@@ -194,8 +194,9 @@ std::shared_ptr<SwitchDut> make_live_switch(LiveSwitchSettings settings) {
 }
 
 std::unique_ptr<SwitchWiring> connect_cables(const SwitchConfig& config, const std::vector<PortLocation>& ports,
-                                             std::vector<std::string> ssh, bool sends_router_advertisements) {
-  return std::make_unique<Cables>(config, ports, std::move(ssh), sends_router_advertisements);
+                                             PortKind kind, std::vector<std::string> ssh,
+                                             bool sends_router_advertisements) {
+  return std::make_unique<Cables>(config, ports, kind, std::move(ssh), sends_router_advertisements);
 }
 
 }  // namespace mrcheck::shell

@@ -34,6 +34,7 @@ std::shared_ptr<SwitchDut> make_live_switch(LiveSwitchSettings settings);
 
 // `ssh` is as for HostTerminal. With a traffic generator there are no `ports`.
 std::unique_ptr<SwitchWiring> connect_cables(const SwitchConfig& config, const std::vector<PortLocation>& ports,
-                                             std::vector<std::string> ssh, bool sends_router_advertisements);
+                                             PortKind kind, std::vector<std::string> ssh,
+                                             bool sends_router_advertisements);
 
 }  // namespace mrcheck::shell

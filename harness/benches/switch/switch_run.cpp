@@ -138,6 +138,7 @@ Pairs describe_setup(const DeviceFile& device) {
   rows.emplace_back("switch ports", joined(lab.interfaces));
   if (lab.generator)
     rows.emplace_back("traffic generator", fmt::format("{} bit/s (no real one has been tried)", lab.generator->speed));
+  if (!lab.tester_ports.empty()) rows.emplace_back("port kind", name_of(lab.port_kind));
   std::ranges::move(describe_cards(lab.tester_ports), std::back_inserter(rows));
   const std::optional<QueueConfig>& queue = lab.config.ports[1].queue;
   rows.emplace_back("queue", !queue ? "not throttled"

@@ -8,3 +8,6 @@ set_tests_properties(system.fabric_benchmark PROPERTIES LABELS system FAIL_REGUL
 
 add_executable(inline_benchmark inline_benchmark.cpp)
 target_link_libraries(inline_benchmark PRIVATE mrcheck_harness)
+
+add_executable(turnaround_benchmark turnaround_benchmark.cpp)
+target_link_libraries(turnaround_benchmark PRIVATE mrcheck_dut_adapters)

@@ -65,6 +65,7 @@ Pairs describe(const Measured& measured, const Pace& pace, const RealTimeDut& du
   std::string ports;
   for (const PortLocation& port : dut.settings().ports) append_item(ports, to_string(port));
   Pairs rows{{"ports", ports},
+             {"port kind", std::string(name_of(dut.settings().capture.kind))},
              {"time stamps", hardware_stamps ? "hardware" : "kernel"},
              {"measured tester latency", to_string(measured.usual_lateness)},
              {"measured tester jitter", to_string(measured.worst_lateness - measured.usual_lateness)},

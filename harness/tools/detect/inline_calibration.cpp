@@ -62,6 +62,7 @@ std::vector<std::string> calibrate_inline(DeviceFile& device) {
   InlineLab trial{{.latency = 20ms, .peer_capabilities = lab.settings.peer_capabilities}};
   trial.judges_peer = false;
   trial.limits = derive_limits(trial.settings, kSlowLab, std::nullopt);
+  trial.limits.port_skew = trial.settings.latency;
   // A lab that does not work still says which cases it would have run.
   InlineMeasures measured{lab.settings.latency, lab.settings.peer_reaction.value_or(lab.settings.latency), 25us};
   try {
@@ -76,6 +77,7 @@ std::vector<std::string> calibrate_inline(DeviceFile& device) {
     lab.obstacle = fmt::format("the in-line bench does not work: {}", fault.what());
   }
   lab.limits = derive_limits(lab.settings, measured, device.lab.fixed_base_rtt);
+  lab.limits.port_skew = lab.settings.latency;
   lab.is_calibrated = true;
   return lab.obstacle.empty() ? std::vector<std::string>{} : std::vector{lab.obstacle};
 }

@@ -35,7 +35,9 @@ bool examine_interface(const LivePorts& ports, std::size_t port, const Diagnosis
     emit({kProblem, name + " MTU", fmt::format("{}, but full frames need {}", state.mtu, kMinMtu),
           fmt::format("ip link set {} mtu 9000", name)});
   }
-  const std::vector<std::string> offloads = ports.kernel().merging_offloads(name);
+  // AF_XDP gets its frames before they can be merged.
+  const std::vector<std::string> offloads =
+      ports.kind() == PortKind::kPcap ? ports.kernel().merging_offloads(name) : std::vector<std::string>{};
   if (offloads.empty()) {
     emit({kFine, name + " offloads", "none merges frames"});
   } else {
@@ -101,7 +103,8 @@ bool examine_switch_interfaces(const DeviceFile& device, const DiagnosisSink& em
   if (listed == nullptr) return true;
   const std::vector<PortLocation> locations = read_port_locations(*listed);
   std::optional<LivePorts> ports;
-  return examine_interfaces(locations, [&]() -> LivePorts& { return ports.emplace(locations); }, emit);
+  const CaptureOptions options{.kind = device.switch_lab->port_kind};
+  return examine_interfaces(locations, [&]() -> LivePorts& { return ports.emplace(locations, options); }, emit);
 }
 
 void examine_switch(DeviceFile& device, const DiagnosisSink& emit) {

@@ -1,9 +1,32 @@
+#include <set>
+#include <string>
+#include <utility>
+
 #include "harness/device/inline_lab.h"
 #include "harness/device/real_time_dut.h"
 #include "harness/tools/detect/inline_calibration.h"
 #include "harness/tools/doctor/doctor.h"
 
 namespace mrcheck {
+namespace {
+
+void examine_queues(const live::Settings& settings, const InterfaceReader& kernel, const DiagnosisSink& emit) {
+  std::set<std::string> interfaces;
+  for (const live::Settings* side : {&settings, &std::as_const(*settings.peer)}) {
+    for (const PortLocation& port : side->ports) interfaces.insert(port.interface);
+  }
+  for (const std::string& name : interfaces) {
+    try {
+      kernel.require_one_receive_queue(name);
+      emit({Diagnosis::State::kFine, name + " queues", "one receives"});
+    } catch (const PortError& error) {
+      // Its text has the remedy.
+      emit({Diagnosis::State::kProblem, name + " queues", error.what()});
+    }
+  }
+}
+
+}  // namespace
 
 void examine_inline(DeviceFile& device, const DiagnosisSink& emit) {
   using enum Diagnosis::State;
@@ -17,6 +40,7 @@ void examine_inline(DeviceFile& device, const DiagnosisSink& emit) {
       return false;
     }
   };
+  examine_queues(device.real_time->settings(), device.real_time->lease()->peer().ports().kernel(), emit);
   // The text of an error of XDP has its remedy.
   const bool has_xdp =
       passes("XDP", "the program is attached in native mode", "", [](live::Instance& lab) { lab.xdp_tester(); });

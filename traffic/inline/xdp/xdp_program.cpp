@@ -3,14 +3,13 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fmt/format.h>
-#include <linux/ethtool.h>
-#include <linux/if_link.h>
 #include <net/if.h>
 #include <sys/mman.h>
 
 #include <bit>
-#include <cerrno>
 #include <span>
+
+#include "traffic/ports/xdp/attachment.h"
 
 namespace mrcheck {
 
@@ -23,11 +22,6 @@ std::vector<PortLocation> side_by_side(const InlinePorts& ports) {
   std::vector<PortLocation> all = ports[0];
   all.insert(all.end(), ports[1].begin(), ports[1].end());
   return all;
-}
-
-std::string driver_of(const InterfaceReader& kernel, const std::string& interface) {
-  ethtool_drvinfo info{.cmd = ETHTOOL_GDRVINFO};
-  return kernel.ask_ethtool(interface, &info) ? fmt::format("its driver, {},", info.driver) : "its driver";
 }
 
 }  // namespace
@@ -55,10 +49,7 @@ int XdpProgram::program(const char* name) const {
 
 void XdpProgram::load(std::size_t buffer_bytes) {
   const auto require = [&](bool worked, const std::string& what) {
-    if (worked) return;
-    throw PortError(ports_.location(0).interface,
-                    errno == EPERM ? "XDP needs root, or: setcap cap_bpf,cap_perfmon,cap_net_admin,cap_net_raw+ep"
-                                   : with_system_error(what));
+    if (!worked) fail_to_load_xdp(ports_.location(0).interface, what);
   };
   libbpf_set_print(nullptr);
   object_.reset(bpf_object__open_mem(xdp_object().data(), xdp_object().size(), nullptr));
@@ -78,23 +69,8 @@ void XdpProgram::load(std::size_t buffer_bytes) {
 }
 
 void XdpProgram::attach(const std::string& interface) {
-  const bpf_link_create_opts native{.sz = sizeof native, .flags = XDP_FLAGS_DRV_MODE};
-  const int link =
-      bpf_link_create(program("cross"), static_cast<int>(if_nametoindex(interface.c_str())), BPF_XDP, &native);
-  if (link == -EOPNOTSUPP) {
-    throw PortError(interface,
-                    driver_of(ports_.kernel(), interface) +
-                        " has no native XDP, at least with this MTU; use another card for the in-line tester");
-  }
-  if (link == -EBUSY || link == -EEXIST) throw PortError(interface, "another XDP program is attached to it");
-  if (link < 0)
-    throw PortError(interface, with_system_error(driver_of(ports_.kernel(), interface) + " refused the XDP program"));
-  links_.emplace_back(link);
-  // XDP never sees a tag that the card has taken off, so the frame would go on without it.
-  if (ethtool_value flags{ETHTOOL_GFLAGS};
-      ports_.kernel().ask_ethtool(interface, &flags) && (flags.data & ETH_FLAG_RXVLAN) != 0)
-    throw PortError(interface,
-                    "it takes VLAN tags off before XDP sees them; run: ethtool -K " + interface + " rxvlan off");
+  links_.push_back(attach_xdp(program("cross"), ports_.kernel(), interface, "use another card for the in-line tester"));
+  require_vlan_tags(ports_.kernel(), interface);
 }
 
 }  // namespace mrcheck

@@ -21,6 +21,10 @@ if(MRCHECK_TESTS)
   endforeach()
   set_tests_properties(system.inline_suite PROPERTIES RUN_SERIAL ON)
 
+  add_test(NAME system.af_xdp COMMAND Python::Interpreter -B harness/tests/system/af_xdp_system.py $<TARGET_FILE:mrcheck>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(system.af_xdp PROPERTIES LABELS system SKIP_RETURN_CODE 77)
+
   # The sanitizers' runtime has to be loaded before any other library, and has an ioctl of its own.
   if(NOT MRCHECK_SANITIZE)
     enable_language(C)

@@ -257,20 +257,20 @@ TEST_F(AfXdp, CountsTheFramesThatFindItsBufferFullAndGoesOn) {
 
 TEST_F(AfXdp, ServesEveryQueueButTheTesterWantsOne) {
   on_veth([] {
-    ip("ip link add a numtxqueues 4 numrxqueues 4 type veth peer name b numtxqueues 4 numrxqueues 4 && "
-       "for end in a b; do ip link set $end addrgenmode none && ip link set $end up; done");
+    ip("ip link add left numtxqueues 4 numrxqueues 4 type veth peer name right numtxqueues 4 numrxqueues 4 && "
+       "for end in left right; do ip link set $end addrgenmode none && ip link set $end up; done");
     {
-      const auto b = open("b", PortKind::kAfXdp);
+      const auto right = open("right", PortKind::kAfXdp);
       const std::vector<Bytes> frames = writes(100, {256});
-      send_all(*open_sender("a", PortKind::kPcap), frames);
-      const Seen seen = receive(*b, frames.size());
+      send_all(*open_sender("left", PortKind::kPcap), frames);
+      const Seen seen = receive(*right, frames.size());
       EXPECT_TRUE(std::ranges::is_permutation(seen.frames, frames));
       EXPECT_EQ(seen.of_host, 0);
-      ip("test $(ethtool -S b | grep -c 'rx_queue_.*_xdp_redirect: [1-9]') -gt 1");
-      EXPECT_THAT([] { open("b", PortKind::kAfXdp); }, says("interface b: another "));
+      ip("test $(ethtool -S right | grep -c 'rx_queue_.*_xdp_redirect: [1-9]') -gt 1");
+      EXPECT_THAT([] { open("right", PortKind::kAfXdp); }, says("interface right: another "));
     }
-    EXPECT_THAT([] { LivePorts({{"b"}}, {.buffer_bytes = 1 << 20, .kind = PortKind::kAfXdp}); },
-                says("it has 4 receive queues, so this host can reorder frames unseen; run: ethtool -L b rx 1"));
+    EXPECT_THAT([] { LivePorts({{"right"}}, {.buffer_bytes = 1 << 20, .kind = PortKind::kAfXdp}); },
+                says("it has 4 receive queues, so this host can reorder frames unseen; run: ethtool -L right rx 1"));
   });
 }
 

@@ -94,7 +94,7 @@ class Lab(Case):
 
     def test_doctor_passes_a_sound_lab_and_a_run_uses_both_benches(self) -> None:
         doctor = self.mrcheck("doctor", "--dut", self.nic(), before=self.lab())
-        for subject in ("t1 link", "XDP", "peer's adapter", "in-line: round trip"):
+        for subject in ("t1 link", "t0 queues", "t1 queues", "XDP", "peer's adapter", "in-line: round trip"):
             self.assertRegex(doctor.stdout, "ok +" + subject)
         result = self.run_on("nic.yaml", "retransmission/several-holes", "reordering/follow-up-sack", before=self.lab())
         self.assertEqual([(test["verdict"], test["bench"]) for test in result["tests"]],
@@ -104,6 +104,8 @@ class Lab(Case):
         problems: tuple[tuple[str, dict[str, str], str], ...] = (
             ("ip link set lo up; ethtool -K lo gro off", {"peer_port": "lo"}, "XDP: interface lo: .*has no native XDP"),
             ("ethtool -K t1 rxvlan on", {}, "XDP: .*ethtool -K t1 rxvlan off"),
+            ("ip link add t2 mtu 9000 numrxqueues 4 up type veth peer name d2 mtu 9000; ip link set d2 up",
+             {"peer_port": "t2"}, "t2 queues: .*4 receive queues.*ethtool -L t2 rx 1"),
             (":", {"peer_command": "echo no licence >&2; exit 9"}, "peer's adapter: .*no licence"),
         )
 

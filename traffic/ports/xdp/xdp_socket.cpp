@@ -24,6 +24,7 @@ constexpr std::size_t kChunk = XSK_UMEM__DEFAULT_FRAME_SIZE;
 constexpr std::size_t kStampSize = sizeof(std::int64_t);
 // With it, a received frame with two VLAN tags still fits one chunk.
 constexpr unsigned kMaxMtuOfOneChunk = kChunk - XDP_PACKET_HEADROOM - kStampSize - ETH_HLEN - 8;
+constexpr std::size_t kIndentStep = 512;
 // XDP_USE_SG and XDP_PKT_CONTD, which the headers have only from Linux 6.6 on.
 constexpr std::uint16_t kBindForLongFrames = 1 << 4;
 constexpr std::uint32_t kFrameContinues = 1 << 0;
@@ -164,8 +165,10 @@ std::size_t XdpSocket::queue(std::span<const ByteSpan> frames) {
   for (; count < frames.size() && used + chunks_of(frames[count]) <= room; ++count) {
     for (ByteSpan left = frames[count]; !left.empty();) {
       const auto size = static_cast<std::uint32_t>(std::min(left.size(), kChunk));
-      const std::uint64_t address = batch_[used++] * kChunk;
-      std::memcpy(memory_.get() + address, left.data(), size);
+      // Frames that all began at the start of a page would compete for the same sets of the cache.
+      const std::uint64_t indent = used * kIndentStep % kChunk;
+      const std::uint64_t address = batch_[used++] * kChunk + (indent + size <= kChunk ? indent : 0);
+      std::ranges::copy(left.first(size), memory_.get() + address);
       left = left.subspan(size);
       std::uint32_t at = 0;
       xsk_ring_prod__reserve(&to_send_, 1, &at);

@@ -75,6 +75,13 @@ class Router(Lab):
         self.assertIn("driver veth", result["setup"]["tester's card t0"])
         self.assertEqual((self.folder / "before").read_text(), (self.folder / "after").read_text())
 
+    @unittest.skipUnless(os.geteuid() == 0, "XDP needs root")
+    def test_af_xdp_ports_get_both_its_forwarded_frames_and_its_own(self) -> None:
+        self.prefix[self.prefix.index("-Urnm")] = "-nm"
+        device = self.write("af-xdp.yaml", Path(self.shell).read_text(encoding="utf-8") + "  port_kind: af-xdp\n")
+        result = self.result("run", "--dut", device, "--select", "switch/route-plain", "--select", "switch/icmp-too-big")
+        self.assertEqual((verdicts(result["tests"]), result["setup"]["port kind"]), ({"pass"}, "af-xdp"))
+
     def test_by_hand_it_runs_what_needs_no_command(self) -> None:
         self.write("configure", self.mrcheck("switch-config", "--dut", self.shell, "--commands"))
         by_hand = self.device("by-hand", self.SETTINGS, self.CLAIMS)

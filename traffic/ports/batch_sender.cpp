@@ -33,7 +33,7 @@ class BatchSender final : public FrameSink {
 
   std::span<std::uint8_t> add(Time time, std::size_t plane, std::size_t size) override {
     PacketInterface* interface = of_plane_[plane % of_plane_.size()];
-    if (batch_.size() == buffers_.size() || interface != current_) flush();
+    if (batch_.size() == (paced_ ? kMaxBurst : buffers_.size()) || interface != current_) flush();
     if (paced_ && time > reached_) wait_until(time);
     current_ = interface;
     Bytes& buffer = buffers_[batch_.size()];
@@ -47,6 +47,8 @@ class BatchSender final : public FrameSink {
  private:
   // A queue that takes nothing for this long is not merely full.
   static constexpr Duration kMaxStall = 5s;
+  // Of frames that are overdue.
+  static constexpr std::size_t kMaxBurst = 64;
 
   void wait_until(Time time) {
     flush();
@@ -75,7 +77,7 @@ class BatchSender final : public FrameSink {
   bool paced_;
   Duration start_{};
   Time reached_;
-  std::array<Bytes, 64> buffers_;
+  std::array<Bytes, 128> buffers_;
   // The frames that wait in the buffers, all for `current_`.
   std::vector<ByteSpan> batch_;
   PacketInterface* current_ = nullptr;

@@ -43,9 +43,7 @@ class Case(unittest.TestCase):
         self.assertLessEqual(len(others), len(tests) / 5, others)
         self.assertGreater(sum(test.get("bench") == "in-line" for test in tests), len(tests) / 2)
         verified = self.mrcheck("verify", "out")
-        # Where only a test's own step says that an option is not taken up, `verify` cannot confirm that.
-        unconfirmed = any(verdict == "not_applicable" for _, verdict, _ in others)
-        self.assertIn(verified.returncode, (0, 3) if unconfirmed else (0,), verified.stdout + verified.stderr)
+        self.assertEqual(verified.returncode, 0, verified.stdout + verified.stderr)
 
 
 class Model(Case):

@@ -28,6 +28,8 @@ constexpr std::size_t kIndentStep = 512;
 // XDP_USE_SG and XDP_PKT_CONTD, which the headers have only from Linux 6.6 on.
 constexpr std::uint16_t kBindForLongFrames = 1 << 4;
 constexpr std::uint32_t kFrameContinues = 1 << 0;
+// XDP_MAX_TX_SKB_BUDGET, from Linux 6.17 on
+constexpr int kSetBatchSize = 9;
 
 std::uint32_t chunks_of(ByteSpan frame) { return (frame.size() + kChunk - 1) / kChunk; }
 
@@ -42,6 +44,7 @@ XdpSocket::XdpSocket(Settings settings) : settings_(std::move(settings)), memory
       settings_.receive_bytes == 0 ? 0 : std::bit_floor(std::max(settings_.receive_bytes / kChunk, kMinChunks));
   share_memory(receive_chunks);
   bind(receive_chunks);
+  if (setsockopt(descriptor(), SOL_XDP, kSetBatchSize, &kBatch, sizeof kBatch) == 0) max_batch_ = kBatch;
   std::uint32_t first = 0;
   xsk_ring_prod__reserve(&fill_, receive_chunks, &first);
   for (std::uint32_t i = 0; i < receive_chunks; ++i)
@@ -157,7 +160,7 @@ void XdpSocket::reclaim_chunks() {
 std::size_t XdpSocket::queue(std::span<const ByteSpan> frames) {
   // The lowest chunks are the likeliest to be in the cache.
   std::uint32_t room = 0;
-  for (std::uint32_t chunk = 0; chunk < kSendChunks && room < kBatch; ++chunk) {
+  for (std::uint32_t chunk = 0; chunk < kSendChunks && room < next_batch_; ++chunk) {
     if (!is_in_flight_[chunk]) batch_[room++] = chunk;
   }
   std::uint32_t used = 0;
@@ -168,7 +171,7 @@ std::size_t XdpSocket::queue(std::span<const ByteSpan> frames) {
       // Frames that all began at the start of a page would compete for the same sets of the cache.
       const std::uint64_t indent = used * kIndentStep % kChunk;
       const std::uint64_t address = batch_[used++] * kChunk + (indent + size <= kChunk ? indent : 0);
-      std::ranges::copy(left.first(size), memory_.get() + address);
+      std::memcpy(memory_.get() + address, left.data(), size);
       left = left.subspan(size);
       std::uint32_t at = 0;
       xsk_ring_prod__reserve(&to_send_, 1, &at);
@@ -216,7 +219,10 @@ std::size_t XdpSocket::send(std::span<const ByteSpan> frames) {
   if (queued == 0) return 0;
   std::uint32_t taken = to_send_.cached_prod - first;
   const int error = kick();
-  if (!is_ring_empty()) taken -= withdraw(first, taken);
+  const bool has_stopped = !is_ring_empty();
+  if (has_stopped) taken -= withdraw(first, taken);
+  // To withdraw an entry takes a system call, so a full queue is offered only a few.
+  next_batch_ = has_stopped ? kMinBatch : std::min(next_batch_ + 1, max_batch_);
   // This error means that the driver dropped the last frame that the kernel took.
   if (error == EBUSY && taken > 0) --taken;
   std::size_t sent = 0;

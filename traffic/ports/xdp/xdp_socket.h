@@ -50,8 +50,9 @@ class XdpSocket {
   std::size_t send(std::span<const ByteSpan> frames);
 
  private:
-  // The kernel sends no more than this in one system call.
-  static constexpr std::uint32_t kBatch = 32;
+  // The chunks that one system call sends. The least has room for the longest frame.
+  static constexpr std::uint32_t kMinBatch = 17;
+  static constexpr std::uint32_t kBatch = 128;
   static constexpr std::uint32_t kSendChunks = 256;
 
   struct Unmap {
@@ -85,6 +86,9 @@ class XdpSocket {
   std::uint32_t front_chunks_ = 0;
   Bytes joined_;
 
+  // The kernel stops after 32, unless it can be told otherwise.
+  std::uint32_t max_batch_ = 32;
+  std::uint32_t next_batch_ = kMinBatch;
   // Some drivers read a chunk until the frame has left.
   std::array<bool, kSendChunks> is_in_flight_{};
   // The chunks of the frames that queue() put into the ring.

@@ -41,7 +41,8 @@ class Commands(unittest.TestCase):
         return json.loads((self.folder / out / "result.json").read_text(encoding="utf-8"))
 
     def watch(self, *options: str) -> "subprocess.Popen[str]":
-        command = [*self.inside, PROGRAM, "analyze", "--live", "far", "--port-kind", "af-xdp", "--out", "live", *options]
+        command = [*self.inside, PROGRAM, "analyze", "--live", "far", "--port-kind", "af-xdp", *options]
+        command += ["--out", "live"]
         watcher = self.enterContext(subprocess.Popen(command, env=ENVIRONMENT, cwd=self.folder, text=True,
                                                      stdout=subprocess.PIPE, stderr=subprocess.PIPE))
         self.addCleanup(watcher.kill)

@@ -79,8 +79,10 @@ class Router(Lab):
     def test_af_xdp_ports_get_both_its_forwarded_frames_and_its_own(self) -> None:
         self.prefix[self.prefix.index("-Urnm")] = "-nm"
         device = self.write("af-xdp.yaml", Path(self.shell).read_text(encoding="utf-8") + "  port_kind: af-xdp\n")
-        result = self.result("run", "--dut", device, "--select", "switch/route-plain", "--select", "switch/icmp-too-big")
-        self.assertEqual((verdicts(result["tests"]), result["setup"]["port kind"]), ({"pass"}, "af-xdp"))
+        tests = ("switch/route-plain", "switch/icmp-too-big")
+        result = self.result("run", "--dut", device, "--select", tests[0], "--select", tests[1])
+        self.assertEqual({row["id"] for row in result["tests"] if row["verdict"] == "pass"}, set(tests))
+        self.assertEqual(result["setup"]["port kind"], "af-xdp")
 
     def test_by_hand_it_runs_what_needs_no_command(self) -> None:
         self.write("configure", self.mrcheck("switch-config", "--dut", self.shell, "--commands"))

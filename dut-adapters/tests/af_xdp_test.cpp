@@ -77,6 +77,7 @@ class AfXdp : public testing::Test {
 
   static std::vector<Bytes> writes(std::uint16_t count, const std::vector<std::size_t>& sizes) {
     std::vector<Bytes> frames;
+    frames.reserve(count);
     for (std::uint16_t i = 0; i < count; ++i) frames.push_back(with_payload(packet(i), sizes[i % sizes.size()]));
     return frames;
   }

@@ -11,3 +11,6 @@ target_link_libraries(inline_benchmark PRIVATE mrcheck_harness)
 
 add_executable(analyze_benchmark analyze_benchmark.cpp)
 target_link_libraries(analyze_benchmark PRIVATE mrcheck_harness)
+
+add_executable(turnaround_benchmark turnaround_benchmark.cpp)
+target_link_libraries(turnaround_benchmark PRIVATE mrcheck_dut_adapters)

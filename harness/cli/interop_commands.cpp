@@ -108,7 +108,7 @@ int execute(const InteropCommand& command, Console& console) {
       std::ranges::copy(fault->warnings, std::back_inserter(result.warnings));
       for (const std::string& left : fault->unmended) result.warnings.push_back("left to repair by hand: " + left);
     }
-    for (const std::string& tap : command.taps) interop::judge_tap(result, devices, tap);
+    interop::judge_taps(result, devices, command.taps);
   } else {
     identify_devices(result, devices);
     folder.begin_new_result();

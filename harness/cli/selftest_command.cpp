@@ -94,21 +94,61 @@ std::vector<VariantTrial> for_result(std::vector<LegalTrial> variants, const std
   return {variants.begin(), variants.end()};
 }
 
-// The same changes once more, on a device whose timers only the in-line bench can follow.
-struct InlinePart {
+// What was tried on one bench. After a signal, it holds fewer trials than were planned.
+struct BenchTrials {
   std::vector<DefectTrial> defects;
   std::vector<LegalTrial> variants;
-  std::size_t planned = 0;
+  std::vector<LegalTrial> combinations;
+  std::vector<MixTrial> mixes;
+  std::size_t planned = 0;  // without the mixes
 
+  static std::size_t passed(const std::vector<LegalTrial>& trials) {
+    return std::ranges::count_if(trials, &VariantTrial::passed);
+  }
   std::size_t caught() const { return std::ranges::count_if(defects, &DefectTrial::caught); }
-  std::size_t passed() const { return std::ranges::count_if(variants, &VariantTrial::passed); }
+  std::size_t finished() const { return defects.size() + variants.size() + combinations.size(); }
+  bool accuses_none() const {
+    return passed(variants) == variants.size() && passed(combinations) == combinations.size();
+  }
+  SelftestResult result(bool partial) const {
+    SelftestResult trials{defects, for_result(variants, combinations), partial};
+    trials.mixes = mixes;
+    return trials;
+  }
   std::string summary() const {
-    return fmt::format("{} of {} defects caught, {} of {} variants passed", caught(), defects.size(), passed(),
+    return fmt::format("{} of {} defects caught, {} of {} variants passed", caught(), defects.size(), passed(variants),
                        variants.size());
   }
 };
 
-InlinePart try_inline(const SelftestCommand& command, const Suite& suite, Console& console) {
+BenchTrials try_ordinary(const SelftestCommand& command, const Suite& suite, Console& console) {
+  constexpr std::size_t kDefectsForEachMix = 10;
+  const std::vector<Defect> defects = chosen(every_defect(), command.select);
+  const std::vector<Variant> variants = chosen(every_variant(), command.select);
+  const std::vector<LegalDevice> combinations = combinations_for(command, variants);
+  console.print(fmt::format("Trying {} and {}, seed {}\n", counted(defects.size(), "defect"),
+                            counted(variants.size(), "legal variant"), command.seed));
+  const RunSettings settings{.seed = command.seed, .keep_captures = false};
+  const std::size_t sampling = command.quick ? 24 : 4;
+  const auto try_legal = [&](const auto& device) {
+    constexpr std::size_t kQuickSampling = 16;
+    return try_legal_device(device.name, suite, settings, command.tests.empty(), command.quick ? kQuickSampling : 1);
+  };
+  BenchTrials trials{.planned = defects.size() + variants.size() + combinations.size()};
+  trials.defects = try_all(
+      defects, [&](const Defect& defect) { return try_defect(defect, suite, settings, sampling); }, command.jobs,
+      console);
+  trials.mixes = try_all(
+      random_mixes(defects, defects.size() / kDefectsForEachMix, command.seed),
+      [&](const MixTrial& mix) { return try_mix(mix, trials.defects, suite, settings, sampling); }, command.jobs,
+      console);
+  trials.variants = try_all(variants, try_legal, command.jobs, console);
+  trials.combinations = try_all(combinations, try_legal, command.jobs, console);
+  return trials;
+}
+
+// The same changes once more, on a device whose timers only the in-line bench can follow.
+BenchTrials try_inline(const SelftestCommand& command, const Suite& suite, Console& console) {
   constexpr std::size_t kQuickSampling = 48;
   InlineTrials trials(suite, {.seed = command.seed, .keep_captures = false}, command.quick ? kQuickSampling : 1);
   std::vector<Defect> own_defects = chosen(every_defect(), command.select);
@@ -117,13 +157,48 @@ InlinePart try_inline(const SelftestCommand& command, const Suite& suite, Consol
   const auto print_accused = [&](const LegalTrial& trial) {
     if (!trial.passed) report(trial, console);
   };
-  return {try_all(
+  return {.defects = try_all(
               own_defects, [&](const Defect& defect) { return trials.try_defect(defect); }, command.jobs, console,
               [](const DefectTrial&) {}),
-          try_all(
+          .variants = try_all(
               own_variants, [&](const Variant& variant) { return trials.try_variant(variant); }, command.jobs, console,
               print_accused),
-          own_defects.size() + own_variants.size()};
+          .planned = own_defects.size() + own_variants.size()};
+}
+
+// The goals are shares of all the defects under the built-in suite, which a part of either cannot show.
+void decide(Result& result, const SelftestCommand& command, const BenchTrials& ordinary, const BenchTrials& in_line) {
+  constexpr std::size_t kGoalPercent = 90;
+  const std::size_t finished = ordinary.finished() + in_line.finished();
+  const std::size_t planned = ordinary.planned + in_line.planned;
+  const bool goals_apply = command.select.empty() && command.tests.empty() && finished == planned;
+  const auto misses_goal = [&](std::size_t good, std::size_t all) {
+    return goals_apply && 100 * good < kGoalPercent * all;
+  };
+  if (const CauseScore causes(ordinary.result(false)); misses_goal(causes.singles.right, causes.singles.tried))
+    result.reason =
+        fmt::format("fewer than {}% of the defects gave one cause under their own requirement", kGoalPercent);
+  if (misses_goal(in_line.caught(), in_line.defects.size()) || !in_line.accuses_none())
+    append_item(result.reason, "in-line, " + in_line.summary(), "; ");
+  const bool is_sound = ordinary.caught() == ordinary.defects.size() && ordinary.accuses_none();
+  result.verdict = is_sound && result.reason.empty() ? Verdict::kPass : Verdict::kFail;
+  if (finished < planned)
+    mark_interrupted(result, fmt::format("only {} of {} were finished", finished, counted(planned, "trial")));
+}
+
+void print_totals(const BenchTrials& ordinary, const BenchTrials& in_line, Console& console) {
+  if (ordinary.planned > 0) {
+    console.print(fmt::format("defects:  {} of {} caught\nvariants: {} of {} passed\n", ordinary.caught(),
+                              ordinary.defects.size(), BenchTrials::passed(ordinary.variants),
+                              ordinary.variants.size()));
+  }
+  if (!ordinary.combinations.empty()) {
+    console.print(fmt::format("combinations: {} of {} passed\n", BenchTrials::passed(ordinary.combinations),
+                              ordinary.combinations.size()));
+  }
+  if (const std::string causes = CauseScore(ordinary.result(false)).text(); !causes.empty())
+    console.print(fmt::format("causes:   {}\n", causes));
+  if (in_line.planned > 0) console.print(fmt::format("in-line:  {}\n", in_line.summary()));
 }
 
 }  // namespace
@@ -135,76 +210,32 @@ int execute(const SelftestCommand& command, Console& console) {
     if (!chosen(every_defect(), {pattern}).empty() || !chosen(every_variant(), {pattern}).empty()) continue;
     throw InputError(fmt::format("--select '{}' matches no defect or variant; see 'mrcheck list defects'", pattern));
   }
-  const auto unless_only_inline = [&](auto list) { return command.only_inline ? decltype(list){} : list; };
-  const std::vector<Defect> defects = unless_only_inline(chosen(every_defect(), command.select));
-  const std::vector<Variant> variants = unless_only_inline(chosen(every_variant(), command.select));
-  const std::vector<LegalDevice> combinations = unless_only_inline(combinations_for(command, variants));
   const Suite suite = load_suite(command.tests);
   const InterruptGuard guard;
   OutputFolder folder({command.out, command.replace, command.tests, console.notice});
   Result result = begin_result("selftest", console.command_line);
-  const RunSettings settings{.seed = command.seed, .keep_captures = false};
-  const std::string subject = counted(defects.size(), "defect") + " and " + counted(variants.size(), "legal variant");
-  console.print(fmt::format("Trying {}, seed {}\n", command.only_inline ? "the in-line bench" : subject, command.seed));
-
-  const auto try_legal = [&](const auto& device) {
-    constexpr std::size_t kQuickSampling = 16;
-    return try_legal_device(device.name, suite, settings, command.tests.empty(), command.quick ? kQuickSampling : 1);
-  };
-  constexpr std::size_t kDefectsForEachMix = 10;
-  const std::size_t sampling = command.quick ? 24 : 4;
-  const auto defect_trials = try_all(
-      defects, [&](const Defect& defect) { return try_defect(defect, suite, settings, sampling); }, command.jobs,
-      console);
-  const auto mix_trials = try_all(
-      random_mixes(defects, defects.size() / kDefectsForEachMix, command.seed),
-      [&](const MixTrial& mix) { return try_mix(mix, defect_trials, suite, settings, sampling); }, command.jobs,
-      console);
-  const auto variant_trials = try_all(variants, try_legal, command.jobs, console);
-  const auto combination_trials = try_all(combinations, try_legal, command.jobs, console);
-  const InlinePart in_line = try_inline(command, suite, console);
-
-  const auto caught = static_cast<std::size_t>(std::ranges::count_if(defect_trials, &DefectTrial::caught));
-  const auto passed = static_cast<std::size_t>(std::ranges::count_if(variant_trials, &VariantTrial::passed));
-  const auto combined = static_cast<std::size_t>(std::ranges::count_if(combination_trials, &VariantTrial::passed));
-  const std::size_t planned = defects.size() + variants.size() + combinations.size();
-  const std::size_t tried = defect_trials.size() + variant_trials.size() + combination_trials.size();
   result.seed = command.seed;
   result.suite = describe(suite, DeviceKind::kEndpoint, command.tests.empty());
   result.requirements.clear();
-  result.selftest = {defect_trials, for_result(variant_trials, combination_trials), !command.select.empty()};
-  if (command.only_inline) result.selftest = {in_line.defects, for_result(in_line.variants, {}), true};
-  result.selftest->mixes = mix_trials;
-  // The goal is a share of all the defects, which a few of them need not reach.
-  const CauseScore causes(command.only_inline ? SelftestResult{} : *result.selftest);
-  const bool groups_well = causes.meets_goal() || !command.select.empty() || !command.tests.empty() || tried < planned;
-  if (!groups_well) result.reason = "fewer than 90% of the defects gave one cause under their own requirement";
-  result.verdict = caught + passed + combined == tried && groups_well ? Verdict::kPass : Verdict::kFail;
-  // The goal is a share of all defects in the built-in suite, which a selection cannot show.
-  const bool misses_goal = command.select.empty() && command.tests.empty() &&
-                           100 * in_line.caught() < kInlineGoalPercent * in_line.defects.size();
-  if (misses_goal || in_line.passed() < in_line.variants.size()) {
-    result.verdict = Verdict::kFail;
-    result.reason = "in-line, " + in_line.summary();
+
+  BenchTrials ordinary;
+  BenchTrials in_line;
+  if (command.only_inline) {
+    console.print(fmt::format("Trying the in-line bench, seed {}\n", command.seed));
+    in_line = try_inline(command, suite, console);
+    result.selftest = in_line.result(true);
+  } else {
+    ordinary = try_ordinary(command, suite, console);
+    in_line = try_inline(command, suite, console);
+    result.selftest = ordinary.result(!command.select.empty());
   }
   if (in_line.planned > 0) result.setup.emplace_back("in-line, with fixed timers", in_line.summary());
-  if (const std::size_t finished = tried + in_line.defects.size() + in_line.variants.size();
-      finished < planned + in_line.planned) {
-    mark_interrupted(result,
-                     fmt::format("only {} of {} were finished", finished, counted(planned + in_line.planned, "trial")));
-    console.print("Interrupted.\n");
-  }
-  folder.write("selftest.json", render_selftest(defect_trials, variant_trials, combination_trials, mix_trials,
-                                                in_line.defects, in_line.variants, command.seed));
+  decide(result, command, ordinary, in_line);
+  if (result.interrupted) console.print("Interrupted.\n");
+  folder.write("selftest.json", render_selftest(ordinary.defects, ordinary.variants, ordinary.combinations,
+                                                ordinary.mixes, in_line.defects, in_line.variants, command.seed));
   folder.write_documents(result);
-  if (!command.only_inline) {
-    console.print(fmt::format("defects:  {} of {} caught\nvariants: {} of {} passed\n", caught, defects.size(), passed,
-                              variants.size()));
-  }
-  if (!combinations.empty())
-    console.print(fmt::format("combinations: {} of {} passed\n", combined, combinations.size()));
-  if (!causes.text().empty()) console.print(fmt::format("causes:   {}\n", causes.text()));
-  if (in_line.planned > 0) console.print(fmt::format("in-line:  {}\n", in_line.summary()));
+  print_totals(ordinary, in_line, console);
   print_report_path(folder, console);
   return exit_status(result);
 }

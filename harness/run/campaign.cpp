@@ -250,7 +250,7 @@ void Campaign::decide() {
 void Campaign::add_causes() {
   result_.causes = find_causes(result_);
   for (CauseResult& cause : result_.causes) {
-    const std::vector<std::string> shared = conditions_.of(*find_requirement(cause.requirement));
+    const std::vector<std::string> shared = conditions_.of(cause);
     if (!shared.empty()) cause.conditions = shared;
   }
 }

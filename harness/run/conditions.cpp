@@ -45,11 +45,13 @@ std::vector<Condition> make_conditions() {
 }
 
 // A rule may be exercised only where it breaks, as one about trims is. Its cases then stand out from the whole run.
-std::vector<std::string> rarest_in_the_run(const std::vector<Situation>& broken, std::vector<Situation> run) {
+// Whole cases hold many conditions by chance, so there the condition has to be rarer.
+std::vector<std::string> rarest_in_the_run(const std::vector<Situation>& broken, bool are_frames,
+                                           std::vector<Situation> run) {
   const Situation roles = broken.front() & info(Dimension::kRole).bins;
   std::erase_if(run, [&](const Situation& situation) { return !situation.has_any(roles); });
   std::vector<std::string> texts;
-  std::ptrdiff_t fewest = std::ssize(run) / 2;
+  std::ptrdiff_t fewest = std::ssize(run) / (are_frames ? 2 : 5);
   for (const Condition& condition : usual_conditions()) {
     const auto holds = [&](const Situation& situation) { return situation.has_any(condition.bins); };
     const std::ptrdiff_t count = std::ranges::count_if(run, holds);
@@ -74,25 +76,38 @@ void Conditions::add(const CaseOutcome& outcome) {
     added.kept[row_of(requirement.key)] =
         outcome.findings.exercised(requirement.key) > 0 && outcome.findings.breaches(requirement.key) == 0;
   }
-  for (const auto& [key, situation] : outcome.coverage.breaches()) {
-    if (!situation.empty() && outcome.findings.breaches(key) > 0) breaches_[key].push_back(situation);
+  for (const Finding& finding : outcome.findings.list()) {
+    const auto noted = outcome.coverage.breaches().find(finding.requirement);
+    const bool has_frame =
+        finding.where.frame.number != 0 && noted != outcome.coverage.breaches().end() && !noted->second.empty();
+    added.breaches.try_emplace(finding.requirement, has_frame ? std::optional(noted->second) : std::nullopt);
   }
 }
 
-std::vector<std::string> Conditions::of(Req requirement) const {
+std::vector<std::string> Conditions::of(const CauseResult& cause) const {
   constexpr std::size_t kMaxNamed = 3;
   constexpr double kMaxChance = 0.002;
   constexpr double kMaxShare = 0.6;
   static const std::vector<Condition> kConditions = make_conditions();
-  const auto found = breaches_.find(requirement);
-  if (found == breaches_.end()) return {};
-  const std::vector<Situation>& broken = found->second;
+  std::vector<Req> rules{*find_requirement(cause.requirement)};
+  for (const std::string& id : cause.follows) rules.push_back(*find_requirement(id));
+  std::vector<Situation> broken;
   std::vector<Situation> kept;
   std::vector<Situation> run;
+  bool are_frames = true;
   for (const Case& one : cases_) {
     run.push_back(one.seen);
-    if (one.kept[row_of(requirement)]) kept.push_back(one.seen);
+    const auto rule = std::ranges::find_if(rules, [&](Req key) { return one.breaches.contains(key); });
+    if (rule != rules.end()) {
+      // What follows from a fault may come long after it.
+      const std::optional<Situation> situation = rule == rules.begin() ? one.breaches.at(*rule) : std::nullopt;
+      are_frames = are_frames && situation;
+      broken.push_back(situation.value_or(one.seen));
+    } else if (std::ranges::any_of(rules, [&](Req key) { return one.kept[row_of(key)]; })) {
+      kept.push_back(one.seen);
+    }
   }
+  if (broken.empty()) return {};
 
   std::vector<std::string> texts;
   while (texts.size() < kMaxNamed && !kept.empty()) {
@@ -114,7 +129,7 @@ std::vector<std::string> Conditions::of(Req requirement) const {
     texts.push_back(best->text);
     std::erase_if(kept, [&](const Situation& situation) { return !situation.has_any(best->bins); });
   }
-  return texts.empty() ? rarest_in_the_run(broken, std::move(run)) : texts;
+  return texts.empty() ? rarest_in_the_run(broken, are_frames, std::move(run)) : texts;
 }
 
 }  // namespace mrcheck

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kCellWidth = 150;
 constexpr double kCellHeight = 62;
-constexpr double kHeadWidth = 230;
+constexpr double kHeadWidth = 300;
 constexpr double kHeadHeight = 58;
 constexpr std::size_t kCellLetters = 23;
 constexpr std::size_t kMaxCauses = 2;
@@ -72,7 +72,7 @@ Markup draw_matrix(const InteropResult& interop) {
     svg.add(R"(<text class="mid word" x="{0}" y="34">{1}</text><text class="mid" x="{0}" y="50">{2}</text>)",
             left_of(i) + kCellWidth / 2, device_letter(i), shortened(name, kCellLetters));
     svg.add(R"(<text class="word" x="0" y="{0}">{1}</text><text x="24" y="{0}">{2}</text>)",
-            top_of(i) + kCellHeight / 2 + 5, device_letter(i), shortened(name, 32));
+            top_of(i) + kCellHeight / 2 + 5, device_letter(i), shortened(name, 42));
   }
   for (const InteropCell& cell : interop.cells) {
     if (cell.requester < count && cell.responder < count) draw_cell(cell, svg);

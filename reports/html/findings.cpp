@@ -104,7 +104,9 @@ class FindingList {
     const std::string name = case_name(finding.test, finding.params);
     const auto found = tests_.find(name);
     const TestResult* test = found == tests_.end() ? nullptr : found->second;
-    list.add(R"(<div class="finding item" data-verdict="{}"><p class="words"><b>{}</b> <small>{}</small>)",
+    const bool has_anchor = result_.interop && finding.severity != Severity::kObservation;
+    list.add(R"(<div class="finding item"{} data-verdict="{}"><p class="words"><b>{}</b> <small>{}</small>)",
+             has_anchor ? Markup(R"( id="breach-{}")", &finding - result_.findings.data()) : Markup(),
              name_of(finding.severity), finding_line(finding), location_of(finding, name, test));
     if (!finding.waiver.empty()) list.add(R"(<em><span class="stamp">Waived</span> {}</em>)", finding.waiver);
     list.add("</p>");

@@ -1,7 +1,6 @@
-// The tables of what was tried: test cases, pairs of devices, and the defects and variants of a self-test.
+// The tables of what was tried: test cases, and the defects and variants of a self-test.
 #include <algorithm>
 
-#include "reports/charts/charts.h"
 #include "reports/html/sections.h"
 #include "reports/text/headline.h"
 
@@ -24,37 +23,6 @@ std::map<std::string, std::vector<std::string>> broken_rules(const Result& resul
   return broken;
 }
 
-// The words of a reading come from the catalogue, since a result holds only its id and the options that were taken.
-View clash_view(const ReadingClash& clash) {
-  View view;
-  view.text("id", clash.reading).text("question", clash.title);
-  const auto reading = std::ranges::find(all_readings(), clash.reading, &ReadingInfo::id);
-  if (reading == all_readings().end()) return view;
-  Pairs options;
-  for (const ReadingOption& option : reading->options) options.emplace_back(option.id, option.text);
-  view.text("sections", section_list(reading->sections)).text("problem", reading->problem);
-  return view.list("options", pair_views(options));
-}
-
-void add_links(View& pair, const InteropCell& cell, const Result& result) {
-  std::vector<std::string> rules;
-  for (const InteropBreach& breach : cell.breaches) {
-    const bool is_listed = std::ranges::count(result.findings, breach.requirement, &FindingResult::requirement) > 0;
-    if (is_listed && std::ranges::count(rules, breach.requirement) == 0) rules.push_back(breach.requirement);
-  }
-  Views readings;
-  for (const ReadingClash& clash : cell.clashes) readings.emplace_back().text("item", clash.reading);
-  // Release 0.1.0 did not list a cell's tests, but their ids begin with its letters.
-  const std::string folder = fmt::format("{}-to-{}", device_letter(cell.requester), device_letter(cell.responder));
-  Views tests;
-  for (const TestResult& test : result.tests) {
-    if (test_folder(test.id) != folder && std::ranges::count(cell.tests, test.id) == 0) continue;
-    View& view = tests.emplace_back(verdict_view(test.verdict)).text("case", test.id);
-    view.text("link", link_to(test.capture)).text("folder", test_folder(test.id));
-  }
-  pair.list("broken", text_views(rules)).list("clashes", std::move(readings)).list("cases", std::move(tests));
-}
-
 }  // namespace
 
 void add_tests(View& page, const Result& result) {
@@ -73,30 +41,6 @@ void add_tests(View& page, const Result& result) {
     if (was_skipped(test.verdict)) skipped.add(joined({words_of(test.verdict), test.reason}, ": "), test.verdict, {});
   }
   page.list("tests", std::move(groups).views()).list("skipped", std::move(skipped).views());
-}
-
-void add_interop(View& page, const Result& result) {
-  const InteropResult& interop = *result.interop;
-  Views devices;
-  for (const DeviceResult& device : interop.devices) {
-    View& view = devices.emplace_back().text("name", device.name).text("title", device_title(device));
-    view.text("letter", device_letter(devices.size() - 1)).text("capabilities", joined(device.capabilities));
-    view.text("firmware", device.firmware).text("serial", device.serial).flag("simulated", device.simulated);
-  }
-  Views pairs;
-  std::map<std::string, View> clashes;
-  for (const InteropCell& cell : interop.cells) {
-    View& view = pairs.emplace_back(verdict_view(cell.verdict));
-    view.number("requester", cell.requester).number("responder", cell.responder).text("name", pair_name(cell, interop));
-    view.text("letters", fmt::format("{} → {}", device_letter(cell.requester), device_letter(cell.responder)));
-    view.list("causes", text_views(pair_causes(cell, interop)));
-    add_links(view, cell, result);
-    for (const ReadingClash& clash : cell.clashes) clashes.try_emplace(clash.reading, clash_view(clash));
-  }
-  Views readings;
-  for (auto& [id, view] : clashes) readings.push_back(std::move(view));
-  page.list("clashing_readings", std::move(readings));
-  page.markup("matrix", draw_matrix(interop)).list("devices", std::move(devices)).list("pairs", std::move(pairs));
 }
 
 void add_selftest(View& page, const SelftestResult& trials) {

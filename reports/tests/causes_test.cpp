@@ -61,6 +61,32 @@ TEST(Causes, ASideEffectFollowsButAFaultOfItsOwnDoesNot) {
   EXPECT_THAT(causes_in({"SACK-08 SACK-08 WIRE-05"}, "SACK-08"), ElementsAre("SACK-08", "WIRE-05"));
 }
 
+TEST(Causes, ARuleWhoseOwnTestsPassJoinsTheCauseThatItHasToDoWith) {
+  // In the same cases, in any order.
+  EXPECT_THAT(causes_in({"SEG-08 ERR-18 SEG-08", "ERR-18"}, "SEG-08"), ElementsAre("SEG-08"));
+  // The table alone would make it the cause.
+  EXPECT_THAT(causes_in({"SACK-22 TRIM-06 SACK-22", "TRIM-06"}, "SACK-22"), ElementsAre("SACK-22"));
+  // Behind a consequence of a cause that only its own test can name.
+  EXPECT_THAT(causes_in({"WIN-08 WIN-08", "ACK-01 WIN-02 PROBE-05", "WIN-02", "PROBE-05"}), ElementsAre("WIN-08"));
+}
+
+TEST(Causes, AFaultThatOnlyAnotherTestShowsIsStillACause) {
+  EXPECT_THAT(causes_in({"SEG-08 TS-02", "TS-02"}, "SACK-08"), ElementsAre("SACK-08", "TS-02"));
+}
+
+TEST(Causes, RelatedRulesStayApartIfEachFailsItsOwnTestsAlone) {
+  EXPECT_THAT(causes_in({"SEG-08 SEG-08", "SEG-08 SEG-08", "ACK-01 WIN-02"}, "WIN-02"), ElementsAre("WIN-02", "SEG-08"));
+}
+
+TEST(Causes, RulesThatBreakInTheSameWordsAreOneFault) {
+  Result result = run_with({"WIMM-03 WIMM-03", "WIMM-03 WIMM-03", "TRIM-01 TRIM-01"});
+  for (std::size_t i = 0; i < result.findings.size(); ++i)
+    result.findings[i].message = "NAK 0x61 ends the connection at PSN 0x00fa" + std::to_string(i);
+  EXPECT_EQ(find_causes(result).size(), 1U);
+  result.findings.back().message = "memory changed";
+  EXPECT_EQ(find_causes(result).size(), 2U);
+}
+
 TEST(Causes, AFailureIsNeverShownAsAWarning) {
   EXPECT_THAT(causes_in({"SACK-11 SACK-11 ACK-03"}, "SACK-11"), ElementsAre("ACK-03", "SACK-11"));
   EXPECT_EQ(find_causes(run_with({"TMR-05 TMR-05 TMR-06"})).at(0).severity, Severity::kFail);

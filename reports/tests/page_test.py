@@ -108,7 +108,11 @@ class PageTest(unittest.TestCase):
         self.show(results.interop())
         self.assertTrue(self.browser.visible("#pair-0-1 a[href='#reading-bitmap-order']"))
         self.assertIn("Neither side is at fault", self.browser.visible("#pair-0-1")[0])
-        self.assertTrue(self.browser.visible("#pair-0-2 a[href='#finding-SACK-12']"))
+        self.assertIn("Neither side is at fault for that", self.browser.visible("#pair-1-2")[0])
+        self.assertIn("A, C take “lsb-first”; B takes “msb-first”", self.first_screen())
+        for pair, test in (("0-2", "A-to-C/"), ("1-2", "reference-to-C/")):
+            self.browser.click(f"#pair-{pair} a[href^='#breach-']")
+            self.assertIn(test, self.browser.visible(".finding:target .words")[0])
         for cell in results.load(results.interop())["interop"]["cells"]:
             chips = f"#pair-{cell['requester']}-{cell['responder']} .chip"
             links = self.browser.value(f"[...document.querySelectorAll('{chips}')]"

@@ -16,8 +16,6 @@ struct CauseScore {
   explicit CauseScore(const SelftestResult& trials);
   // "440 of 465 defects gave one cause, under their own requirement; ...". Empty if causes were not measured.
   std::string text() const;
-  // Of single defects: 90%.
-  bool meets_goal() const { return 10 * singles.right >= 9 * singles.tried; }
 
   Count singles;
   Count pairs;

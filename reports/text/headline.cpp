@@ -196,8 +196,10 @@ std::vector<std::string> pair_causes(const InteropCell& cell, const InteropResul
     causes.push_back(fmt::format("They differ on {} ({}): the requester takes “{}”, the responder “{}”.", clash.reading,
                                  clash.title, clash.requester_option, clash.responder_option));
   }
-  if (!cell.clashes.empty() && cell.breaches.empty())
-    causes.emplace_back("Neither side is at fault: the specification can be read in both ways.");
+  if (!cell.clashes.empty()) {
+    causes.push_back(fmt::format("Neither side is at fault{}: the specification can be read in both ways.",
+                                 cell.breaches.empty() ? "" : " for that"));
+  }
   for (const InteropBreach& breach : cell.breaches) {
     causes.push_back(fmt::format("The {}, {}, broke {}{}: {}", breach.side,
                                  device_name(breach.side == "requester" ? cell.requester : cell.responder, interop),

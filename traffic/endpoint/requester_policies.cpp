@@ -182,7 +182,8 @@ void judge_path(const Connection& connection, PathSet& paths, const PathEvent& e
 Duration path_check_interval(const Connection& connection, unsigned checks_so_far) {
   const Duration base_rtt = connection.congestion.base_rtt;
   const std::optional<Duration> fixed = connection.device.policies.path_check;
-  if (!connection.device.has(Capability::kProbes)) return fixed.value_or(1024 * base_rtt);
+  // Data that came back as often as a probe would never leave a dead path, so the device would seem not to notice it.
+  if (!connection.device.has(Capability::kProbes)) return std::max(fixed.value_or(Duration{}), 1024 * base_rtt);
   // A path that stays dead is probed ever more rarely, or it would cost more than the traffic does.
   return fixed.value_or(3 * base_rtt) * (1 << std::min(checks_so_far / 256, 10U));
 }

@@ -342,8 +342,11 @@ FabricDiagnosis FabricBench::diagnose_paths() {
   constexpr std::size_t kMaxListed = 16;
   std::vector<MeteredConnection> connections;
   connections.reserve(flows_.size());
-  for (Flow* flow : flows_)
-    connections.push_back({&flow->meter().finish_paths(), flow->sender_qpn(), flow->receiver_qpn()});
+  for (Flow* flow : flows_) {
+    connections.push_back({&flow->meter().finish_paths(), flow->sender_qpn(), flow->receiver_qpn(),
+                           nic_address(clos_.topology(), flow->sender().nic()),
+                           nic_address(clos_.topology(), flow->receiver().nic())});
+  }
   return diagnose(connections, Time{}, kMaxListed);
 }
 

@@ -77,6 +77,17 @@ class Causes(Case):
         self.assertEqual([cause["conditions"] for cause in causes], [["only after a trim"]])
         self.assertEqual(self.run_on("reference:rcvd-bytes-rounded-down", "wire/*")["causes"][0]["conditions"], [])
 
+    def test_what_breaks_only_in_busy_cases_is_no_cause_of_its_own(self) -> None:
+        busy = "coverage/responder-transfers.3*"
+        causes = self.run_on("reference:window-does-not-wrap", "window/psn-wrap-responder", "sacks/*", "reordering/*",
+                             busy)["causes"]
+        self.assertEqual([cause["requirement"] for cause in causes], ["WIN-08"])
+        self.assertIn("PROBE-05", causes[0]["follows"])
+        self.assertIn("wrap", causes[0]["conditions"][0])
+        causes = self.run_on("reference:wrapped-writes-dropped", "wire/srv6*", "sacks/*", "reordering/*", busy)["causes"]
+        self.assertEqual([(cause["requirement"], cause["conditions"][0]) for cause in causes],
+                         [("EV-14", "only over SRv6")])
+
 
 class SuspectsInACapture(Case):
     def analyze(self, *faults: Any, at: tuple[str, ...] = (), file: str = "made.pcapng", **settings: Any) -> Any:
@@ -104,6 +115,9 @@ class SuspectsInACapture(Case):
             ({"drop": {"plane": 2} | tenth}, {"file": "one-port.pcap"}, [("lossy", "plane", "2")]),
             ({"black_hole": {"plane": 1, "psn": "900.."}}, {"spray": "random"}, [("dead", "plane", "1")]),
             ({"drop": {"qp": 5} | tenth}, {}, [("lossy", "connection", "0x105 > 0x208105")]),
+            ({"drop": {"qp": 2} | tenth}, {"spray": "random"}, [("lossy", "connection", "0x102 > 0x208102")]),
+            ({"drop": {"plane": 3, "psn": "700..1100", "attempt": "1..7"}}, {"spray": "random"},
+             [("dead", "plane", "3")]),
             ({"drop": {"ev": [1, 5]} | tenth}, {}, [("lossy", "path", ev(1)), ("lossy", "path", ev(5))]),
             ({"drop": {"ev": 9, "probability": "25%"}}, {"spray": "random"}, [("lossy", "path", ev(9))]),
             ({"corrupt": {"ev": 3} | tenth}, {}, [("lossy", "path", ev(3))]),
@@ -126,13 +140,28 @@ class SuspectsInACapture(Case):
 class SuspectsInAScenario(Case):
     """Three T0s talk to each other, so that a link and its switches carry different paths."""
 
-    def first_suspect(self, *fault: Any) -> list[tuple[str, str, str]]:
+    def suspects(self, *fault: Any) -> list[tuple[str, str, str]]:
         traffic = [{"stream": {"from": one, "to": other, "both_ways": True, "depth": 8, "as": f"from {one}"}}
                    for one, other in ((0, 2), (3, 4), (5, 1))]
         scenario = {"purpose": "Its fault is known.", "requirements": ["SEG-08"],
                     "topology": {"planes": 2, "t0s": 3, "nics_per_t0": 2, "t1s": 4, "rate": "50G"},
                     "steps": [*traffic, {"wait": "100us"}, *fault, {"wait": "700us"}]}
-        return named(self.result_of(0, "run", "--tests", self.write("scenario.yaml", scenario)))[:1]
+        return named(self.result_of(0, "run", "--tests", self.write("scenario.yaml", scenario)))
+
+    def first_suspect(self, *fault: Any) -> list[tuple[str, str, str]]:
+        return self.suspects(*fault)[:1]
+
+    def test_no_other_part_is_blamed_with_the_faulty_one(self) -> None:
+        rows: list[tuple[Any, tuple[str, str, str]]] = [
+            # Routes do not name the link of their own sender.
+            ({"down": {"plane": 1, "nic": 4}}, ("dead", "link", "0x4802-0xc800")),
+            # Its writes are resent before they arrive, and it delays the replies of other paths.
+            ({"delay": {"plane": 1, "t0": 2, "t1": 3, "by": "20us"}}, ("slow", "link", "0x4802-0x8803")),
+            # The requesters give its paths up, so that some of them look dead.
+            ({"drop": {"plane": 0, "t1": 1, "rate": "25%"}}, ("lossy", "switch", "0x8001"))]
+        for fault, expected in rows:
+            with self.subTest(fault=fault):
+                self.assertEqual(self.suspects(fault), [expected])
 
     def test_the_known_fault_is_named_first(self) -> None:
         link, switch = {"plane": 1, "t0": 2, "t1": 3}, {"plane": 1, "t1": 2}

@@ -70,12 +70,19 @@ void withhold_passes(Result& result, const std::string& reason) {
   }
 }
 
-// With several taps, the table of paths is that of the first one that has a suspect.
-void add_diagnosis(Result& result, const Result& analysis, const std::string& capture) {
-  if (!result.paths || (result.suspects.empty() && !analysis.suspects.empty())) result.paths = analysis.paths;
-  for (const SuspectResult& suspect : analysis.suspects) result.suspects.emplace_back(suspect).capture = capture;
-  std::ranges::stable_sort(result.suspects, {}, &SuspectResult::symptom);
-  for (const Chart& chart : analysis.charts) result.charts.emplace_back(chart).note += " The tap is " + capture + ".";
+Result analyze_taps(const std::vector<DeviceFile>& devices, const std::vector<std::string>& captures) {
+  return analyze(begin_result("analyze", ""), {.captures = captures, .udp_port = devices.front().lab.udp_port});
+}
+
+void add_diagnosis(Result& result, const Result& analysis, const std::vector<std::string>& captures) {
+  result.paths = analysis.paths;
+  result.suspects = analysis.suspects;
+  for (SuspectResult& suspect : result.suspects) {
+    suspect.capture = joined(captures);
+    // It would count the frames of all the files.
+    if (captures.size() > 1) suspect.frame.reset();
+  }
+  result.charts = analysis.charts;
 }
 
 // An analysis knows only addresses.
@@ -88,12 +95,15 @@ void name_lanes(FindingResult& finding, const std::vector<DeviceFile>& devices) 
   }
 }
 
-void add_tap(Result& result, const std::vector<DeviceFile>& devices, const std::string& capture) {
-  const Result analysis =
-      analyze(begin_result("analyze", ""), {.captures = {capture}, .udp_port = devices.front().lab.udp_port});
+// False if the capture does not show the devices.
+bool add_tap(Result& result, const std::vector<DeviceFile>& devices, const std::string& capture,
+             const Result& analysis) {
   bool shows_devices = false;
   const std::map<std::uint64_t, TappedFrame> senders = find_senders(analysis, devices, capture, shows_devices);
-  if (!shows_devices) return withhold_passes(result, capture + " holds no MRC frame between the devices");
+  if (!shows_devices) {
+    withhold_passes(result, capture + " holds no MRC frame between the devices");
+    return false;
+  }
   result.setup.emplace_back("tap", fmt::format("{}, frames: {}", capture, frames_line(analysis.frames)));
   result.frames.total += analysis.frames.total;
   result.frames.mrc += analysis.frames.mrc;
@@ -105,7 +115,6 @@ void add_tap(Result& result, const std::vector<DeviceFile>& devices, const std::
     row.verdict = combine(row.verdict, seen.verdict);
     row.exercised += seen.exercised;
   }
-  add_diagnosis(result, analysis, capture);
   for (FindingResult finding : analysis.findings) {
     name_lanes(finding, devices);
     const auto sender = senders.find(finding.frame.value_or(0));
@@ -125,6 +134,7 @@ void add_tap(Result& result, const std::vector<DeviceFile>& devices, const std::
     result.findings.push_back(std::move(finding));
   }
   if (analysis.verdict == Verdict::kInconclusive) withhold_passes(result, capture + ": " + analysis.reason);
+  return true;
 }
 
 }  // namespace
@@ -172,16 +182,27 @@ Result run_direct_pairs(Result result, const std::vector<DeviceFile>& devices, c
   return result;
 }
 
-void judge_tap(Result& result, const std::vector<DeviceFile>& devices, const std::string& capture) {
-  try {
-    if (!is_interrupted()) add_tap(result, devices, capture);
-    if (is_interrupted()) {
+void judge_taps(Result& result, const std::vector<DeviceFile>& devices, const std::vector<std::string>& captures) {
+  const auto attempt = [&](const std::string& name, const auto& work) {
+    try {
+      if (!is_interrupted()) work();
+      if (!is_interrupted()) return;
       result.interrupted = true;
-      withhold_passes(result, "a signal came before " + capture + " was judged to its end");
+      withhold_passes(result, "a signal came before " + name + " was judged to its end");
+    } catch (const CaptureError& error) {
+      withhold_passes(result, error.what());
     }
-  } catch (const CaptureError& error) {
-    withhold_passes(result, error.what());
+  };
+  std::vector<std::string> usable;
+  for (const std::string& capture : captures) {
+    attempt(capture, [&] {
+      const Result analysis = analyze_taps(devices, {capture});
+      if (!add_tap(result, devices, capture, analysis)) return;
+      usable.push_back(capture);
+      add_diagnosis(result, analysis, {capture});
+    });
   }
+  if (usable.size() > 1) attempt(joined(usable), [&] { add_diagnosis(result, analyze_taps(devices, usable), usable); });
   conclude_matrix(result);
 }
 

@@ -12,6 +12,7 @@ Result run_direct_pairs(Result begun, const std::vector<DeviceFile>& devices, co
                         const std::function<void(std::size_t)>& progress);
 
 // A finding goes to the device that sent its frame. A capture that cannot be judged leaves the pairs without a pass.
-void judge_tap(Result& result, const std::vector<DeviceFile>& devices, const std::string& capture);
+// The suspects come from all the captures together, since each may hold one plane.
+void judge_taps(Result& result, const std::vector<DeviceFile>& devices, const std::vector<std::string>& captures);
 
 }  // namespace mrcheck::interop

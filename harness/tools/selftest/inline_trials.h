@@ -9,9 +9,6 @@
 
 namespace mrcheck {
 
-// Some defects show only to hand-made packets that such a device leaves no time for.
-inline constexpr std::size_t kInlineGoalPercent = 90;
-
 // The trials of one self-test, which take the tests of reordering, retransmission, congestion, failover and paths.
 // Any thread may use it.
 class InlineTrials {

@@ -115,6 +115,7 @@ addEventListener("toggle", ({ target }) => {
 }, true);
 
 function reveal(hash) {
+  if (hash.startsWith("#breach-")) document.querySelectorAll("#findings .more").forEach(makeElements);
   const target = document.getElementById(hash.slice(1));
   if (!target) return;
   if (target.closest("[hidden]")) resets.get(target.closest("section"))();

@@ -51,7 +51,9 @@ inline void ConnectionMeter::add_to_timeline(Time time, const TrafficTimeline::I
     if (resent && !was_accounted_for) paths_.on_loss(seen, seq, writes_);
     const bool is_first = !resent && !write.seen;
     if (is_first) reorder_depth_ = std::max(reorder_depth_, *highest_ - seq);
-    write.timed_from = is_first ? seen.time() : kNever;
+    const bool may_be_late = resent && !was_accounted_for && write.seen;
+    if (may_be_late && !write.resent) write.first_path = write.path;
+    if (!may_be_late || write.first_path == 0) write.timed_from = is_first ? seen.time() : kNever;
     write.repeated = write.seen;
     write.resent = !is_first;
     write.seen = true;
@@ -97,7 +99,10 @@ void ConnectionMeter::on_sack(const SeenFrame& seen) {
   const Seq cack = unwrap(Psn(seth.cack_psn()), *highest_);
   if (SeenWrite* trigger = seth.pr() == 0 ? writes_.find(cack + seth.ack_psn_offset()) : nullptr) {
     trigger->acknowledged = true;
-    if (trigger->timed_from != kNever) {
+    if (trigger->timed_from != kNever && trigger->resent) {
+      if (seen.frame.bth().rtx() == 0 && !echoes_port(*trigger, seth.entropy()))
+        paths_.on_late_answer(seen, *trigger, std::max(seen.time() - std::exchange(trigger->timed_from, kNever), 0ns));
+    } else if (trigger->timed_from != kNever) {
       const Duration taken = std::max(seen.time() - std::exchange(trigger->timed_from, kNever), 0ns);
       ++round_trips_.samples;
       round_trips_.least = std::min(round_trips_.least, taken);

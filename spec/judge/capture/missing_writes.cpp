@@ -55,7 +55,7 @@ class LossEstimate {
       table_.unplaced_losses -= static_cast<std::uint64_t>(missing);
       for (const std::uint32_t place : one.part->rows) {
         if (PathRow& row = table_.rows[place]; counts(row))
-          row.estimated_losses = missing * mean_of(row) / one.expected;
+          row.estimated_losses += missing * mean_of(row) / one.expected;
       }
     }
   }
@@ -96,6 +96,19 @@ class LossEstimate {
   std::vector<Spray> sprays_;
 };
 
+void spread_the_rest(PathTable& table) {
+  std::vector<double> estimated(table.connections.size());
+  std::vector<double> writes(table.connections.size());
+  for (const PathRow& row : table.rows) {
+    estimated[row.connection] += row.estimated_losses;
+    writes[row.connection] += row.writes();
+  }
+  for (PathRow& row : table.rows) {
+    const double rest = static_cast<double>(row.counter->unplaced_losses().count()) - estimated[row.connection];
+    row.spread_losses = std::max(rest, 0.0) * row.writes() / writes[row.connection];
+  }
+}
+
 }  // namespace
 
 void estimate_losses(PathTable& table) {
@@ -107,6 +120,7 @@ void estimate_losses(PathTable& table) {
     return all.empty() ? 0 : LossEstimate::sureness(all[0]);
   };
   estimate.place(surest(planes) > surest(paths) ? planes : paths);
+  spread_the_rest(table);
 }
 
 }  // namespace mrcheck

@@ -144,6 +144,7 @@ PathCounter::Path* PathCounter::path_of_unseen(Seq seq, const SeenWrites& writes
 void PathCounter::on_loss(const SeenFrame& resend, Seq seq, SeenWrites& writes) {
   count_notes(writes);
   const SeenWrite& record = *writes.find(seq);
+  if (!record.seen) note_outages();
   Path* path = !record.seen ? path_of_unseen(seq, writes) : record.path != 0 ? &paths_[record.path - 1] : nullptr;
   if (path == nullptr) return unplaced_.add(instant_of(resend), writes_ / std::max<std::size_t>(paths_.size(), 1));
   Troubles& troubles = make_troubles(*path);
@@ -168,6 +169,10 @@ void PathCounter::on_round_trip(const SeenFrame& sack, const SeenWrite& record, 
   } else if (record.path != 0) {
     add_round_trip(paths_[record.path - 1], nanoseconds, instant_of(sack));
   }
+}
+
+void PathCounter::on_late_answer(const SeenFrame& sack, const SeenWrite& record, Duration taken) {
+  add_round_trip(paths_[record.first_path - 1], static_cast<float>(taken.count()), instant_of(sack));
 }
 
 void PathCounter::add_round_trip(Path& path, float taken, Instant when) {

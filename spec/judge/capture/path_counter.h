@@ -12,7 +12,7 @@ namespace mrcheck {
 
 // What is remembered of one PSN.
 struct SeenWrite {
-  // Never, once a SACK has answered it or could be answering another copy.
+  // Of the first copy. Never, once a SACK has answered it or could not be told from the answer to another copy.
   Time timed_from = kNever;
   bool seen : 1 = false;
   bool delivered : 1 = false;
@@ -24,7 +24,8 @@ struct SeenWrite {
   bool repeated : 1 = false;
   bool resent : 1 = false;
   std::uint16_t port = 0;
-  std::uint16_t path = 0;  // PathCounter's own
+  std::uint16_t path = 0;        // PathCounter's own
+  std::uint16_t first_path = 0;  // the same, of a first copy that was resent without an answer
 };
 
 using SeenWrites = SeqWindow<SeenWrite>;
@@ -108,6 +109,15 @@ class PathCounter {
     std::uint64_t packets_at_loss = 0;  // the path's, at the latest loss
   };
 
+  // The longest time for which a plane carried nothing while writes were lost unseen.
+  struct Outage {
+    std::size_t path = 0;  // the place of the plane's last path before it
+    Instant start;
+    double missed = 0;  // the writes that the plane would have carried
+    std::uint32_t losses = 0;
+  };
+  static constexpr std::size_t kMaxPlanes = 8;
+
   // Further paths are not counted.
   explicit PathCounter(std::size_t max_paths) : max_paths_(max_paths) {}
 
@@ -117,6 +127,8 @@ class PathCounter {
   void on_loss(const SeenFrame& resend, Seq seq, SeenWrites& writes);
   void on_congestion(const SeenFrame& seen, const SeenWrite& record, bool is_trim, SeenWrites& writes);
   void on_round_trip(const SeenFrame& sack, const SeenWrite& record, Duration taken);
+  // The first copy has been answered after all.
+  void on_late_answer(const SeenFrame& sack, const SeenWrite& record, Duration taken);
   // What follows is up to date only after this.
   void count_notes(SeenWrites& writes);
 
@@ -129,6 +141,7 @@ class PathCounter {
   // Whether something was lost after the path's last write that may have been on it.
   bool may_have_died(const Path& path) const;
   const Trouble& unplaced_losses() const { return unplaced_; }
+  std::span<const Outage> outages() const { return outages_; }
   const Moments& round_trips() const { return round_trips_; }
   Moments overtaking() const;
 
@@ -154,6 +167,7 @@ class PathCounter {
   void add_round_trip(Path& path, float taken, Instant when);
   void add_overtaking(Path& path, const Note& note);
   Path* path_of_unseen(Seq seq, const SeenWrites& writes);
+  void note_outages();
 
   std::size_t max_paths_;
   std::uint64_t writes_ = 0;
@@ -172,6 +186,8 @@ class PathCounter {
   Trouble unplaced_;
   Moments round_trips_;
   Moments overtaking_;  // of the writes that were overtaken
+  std::vector<Outage> outages_;
+  std::uint64_t next_look_ = 0;  // for outages, in writes
 };
 
 }  // namespace mrcheck

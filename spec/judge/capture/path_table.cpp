@@ -31,7 +31,6 @@ double lower_median(std::vector<double> values) {
 }
 
 void add_rows(std::vector<PathRow>& rows, const PathCounter& counter, std::uint32_t connection) {
-  constexpr std::size_t kMaxPlanes = 8;
   std::set<std::uint16_t> ports;
   std::set<std::uint32_t> macs;
   std::vector<double> round_trips;
@@ -53,17 +52,47 @@ void add_rows(std::vector<PathRow>& rows, const PathCounter& counter, std::uint3
     row.plane.reset();
     if (ports.size() > 1) {
       row.plane = path.port;
-    } else if (macs.size() > 1 && macs.size() <= kMaxPlanes && path.source_mac != 0) {
+    } else if (macs.size() > 1 && macs.size() <= PathCounter::kMaxPlanes && path.source_mac != 0) {
       row.plane = std::distance(macs.begin(), macs.find(path.source_mac));
     }
     rows.push_back(row);
   }
 }
 
+// A requester may take its planes in bursts, so only a silence that is far longer than that of the others counts.
+// Gives the losses that the outages explain.
+std::uint64_t add_outages(std::span<PathRow> rows, const PathCounter& counter) {
+  constexpr double kLeastMissed = 6;
+  constexpr double kFarLonger = 4;
+  std::vector<double> silences;
+  for (const PathCounter::Outage& outage : counter.outages()) silences.push_back(outage.missed);
+  const double least = std::max(kLeastMissed, kFarLonger * lower_median(silences));
+  std::uint64_t explained = 0;
+  for (const PathCounter::Outage& outage : counter.outages()) {
+    const std::optional<std::uint16_t> plane = rows[outage.path].plane;
+    if (outage.missed < least || !plane) continue;
+    const auto paths = static_cast<double>(std::ranges::count(rows, plane, &PathRow::plane));
+    const std::uint64_t losses = std::min<std::uint64_t>(outage.losses, counter.unplaced_losses().count() - explained);
+    explained += losses;
+    for (PathRow& row : rows) {
+      if (row.plane != plane) continue;
+      row.missed_in_outage = outage.missed / paths;
+      row.outage_start = outage.start;
+      row.estimated_losses = static_cast<double>(losses) / paths;
+    }
+  }
+  return explained;
+}
+
 // Makes each part when its first row comes.
 class PartIndex {
  public:
-  explicit PartIndex(std::vector<FabricPart>& parts) : parts_(parts) {}
+  explicit PartIndex(PathTable& table) : parts_(table.parts), connections_(table.connections) {
+    for (const PathRow& row : table.rows) {
+      if (const std::vector<std::uint16_t> route = route_of(row.path->container); !route.empty())
+        nics_[{connections_[row.connection].responder, route[route.size() - 2]}] = route.back();
+    }
+  }
 
   void add(PathRow& row, std::uint32_t place) {
     // A uSID may have another meaning in another plane.
@@ -74,15 +103,26 @@ class PartIndex {
     join({PartKind::kConnection}, -1, {0, row.connection}, place);
     if (row.plane) join({PartKind::kPlane, *row.plane}, plane, {}, place);
     for (std::size_t hop = 0; hop + 1 < route.size(); ++hop) {
-      const auto [low, high] = std::minmax(route[hop], route[hop + 1]);
-      join({PartKind::kSwitch, route[hop]}, plane, {0, route[hop]}, place);
-      join({PartKind::kLink, low, high}, plane, {low, high}, place);
+      join({PartKind::kSwitch, route[hop]}, plane, {}, place);
+      join_link(route[hop], route[hop + 1], plane, place);
+    }
+    if (route.empty()) return;
+    const IpAddress& requester = connections_[row.connection].requester;
+    if (const auto nic = nics_.find({requester, route.front()}); nic != nics_.end()) {
+      join_link(route.front(), nic->second, plane, place);
+    } else {
+      join({PartKind::kLink, route.front()}, plane, requester, place);
     }
   }
 
  private:
+  void join_link(std::uint16_t one, std::uint16_t other, int plane, std::uint32_t row) {
+    join({PartKind::kLink, std::min(one, other), std::max(one, other)}, plane, {}, row);
+  }
+
   std::uint32_t join(FabricPart part, int plane, const IpAddress& identity, std::uint32_t row) {
-    const auto [entry, is_new] = places_.try_emplace({part.kind, plane, identity}, parts_.size());
+    const auto [entry, is_new] =
+        places_.try_emplace({part.kind, part.first, part.second, plane, identity}, parts_.size());
     if (is_new) parts_.push_back(std::move(part));
     RowSet& rows = parts_[entry->second].rows;
     if (rows.empty() || rows.back() != row) rows.push_back(row);
@@ -90,7 +130,10 @@ class PartIndex {
   }
 
   std::vector<FabricPart>& parts_;
-  std::map<std::tuple<PartKind, int, IpAddress>, std::uint32_t> places_;
+  std::span<const MeteredConnection> connections_;
+  std::map<std::tuple<PartKind, std::uint16_t, std::uint16_t, int, IpAddress>, std::uint32_t> places_;
+  // The uSID of a NIC, by its address and the switch in front of it.
+  std::map<std::pair<IpAddress, std::uint16_t>, std::uint16_t> nics_;
 };
 
 }  // namespace
@@ -98,11 +141,13 @@ class PartIndex {
 PathTable::PathTable(std::span<const MeteredConnection> given) {
   std::uint32_t count = 0;
   for (; count < given.size() && rows.size() + given[count].meter->paths().paths().size() <= kMaxRows; ++count) {
-    add_rows(rows, given[count].meter->paths(), count);
-    unplaced_losses += given[count].meter->paths().unplaced_losses().count();
+    const PathCounter& counter = given[count].meter->paths();
+    add_rows(rows, counter, count);
+    unplaced_losses +=
+        counter.unplaced_losses().count() - add_outages(std::span(rows).last(counter.paths().size()), counter);
   }
   connections = given.first(count);
-  PartIndex index(parts);
+  PartIndex index(*this);
   for (std::uint32_t place = 0; place < rows.size(); ++place) index.add(rows[place], place);
 }
 
@@ -112,7 +157,9 @@ std::string PathTable::name_of(const FabricPart& part) const {
   switch (part.kind) {
     case PartKind::kPlane: return std::to_string(part.first);
     case PartKind::kSwitch: return fmt::format("{:#06x}", part.first);
-    case PartKind::kLink: return fmt::format("{:#06x}-{:#06x}", part.first, part.second);
+    case PartKind::kLink:
+      return part.second != 0 ? fmt::format("{:#06x}-{:#06x}", part.first, part.second)
+                              : fmt::format("{:#06x}-{}", part.first, to_string(connection.requester));
     case PartKind::kPath:
       return route_of(row.path->container).empty() ? fmt::format("EV {:#010x}", row.path->ev)
                                                    : to_string(row.path->container);
@@ -122,7 +169,7 @@ std::string PathTable::name_of(const FabricPart& part) const {
                      connection.responder_qpn);
 }
 
-PathFigures PathTable::figures_of(const RowSet& set) const {
+PathFigures PathTable::figures_of(const RowSet& set, bool counts_unplaced) const {
   PathFigures figures;
   std::set<std::uint32_t> paths;
   double writes = 0;
@@ -132,8 +179,9 @@ PathFigures PathTable::figures_of(const RowSet& set) const {
   for (const std::uint32_t place : set) {
     const PathRow& row = rows[place];
     paths.insert(row.shared);
-    writes += row.writes();
-    losses += row.losses();
+    const double unplaced = counts_unplaced ? row.spread_losses : 0;
+    writes += row.writes() + unplaced;
+    losses += row.losses() + unplaced;
     overtaken_by += static_cast<double>(row.path->overtaken_by);
     figures.trimmed += row.troubles().trims;
     figures.marked += row.troubles().congestion.count() - row.troubles().trims;

@@ -41,6 +41,7 @@ struct Evidence {
     return *this;
   }
   double rate() const { return trials > 0 ? amount / trials : 0; }
+  bool matters() const { return amount > least; }
 };
 
 // One way in which a path can be bad.
@@ -62,20 +63,35 @@ bool lost_all_for_a_time(const PathRow& row) {
   return run.events >= 2 && run.events >= 0.7 * run.packets && 2 * std::uint64_t{run.events} >= losses.count();
 }
 
+// Connections differ in length, so each path is compared only with the others of its own.
+Evidence round_trips_of(const PathRow& row, PartKind /*kind*/) {
+  constexpr double kLeastNanoseconds = 1000;
+  const double samples = row.path->round_trips;
+  return {samples * (row.path->round_trip - row.usual_round_trip), samples,
+          samples * row.counter->round_trips().variance(),
+          samples * std::max(kLeastNanoseconds, 0.15 * row.usual_round_trip)};
+}
+
+Evidence trims_of(const PathRow& row) {
+  return {static_cast<double>(row.troubles().trims), row.writes(), 0, row.writes() / 10};
+}
+
 // A requester resends what is merely late, so the resends of such a path do not show that it loses anything.
 bool is_held_up(const PathRow& row) {
-  constexpr double kLeastNanoseconds = 1000;
-  return row.path->round_trip > 1.15 * row.usual_round_trip + kLeastNanoseconds ||
-         static_cast<double>(row.troubles().trims) > row.writes() / 10;
+  return round_trips_of(row, PartKind::kPath).matters() || trims_of(row).matters();
+}
+
+bool lost_much_for_a_time(const PathRow& row) {
+  const Trouble::Episode& run = row.troubles().losses.largest();
+  return run.events >= 2 && run.events >= 0.2 * run.packets;
 }
 
 // A requester may leave a sound path for reasons of its own, so silence counts only after a loss, or for a whole plane.
 // It may also leave one after a stray loss or two. Where the capture shows that there were no more, that counts little.
 double score_of_silence(const PathRow& row, PartKind kind) {
   constexpr double kAfterStrayLoss = 8;
-  if (!is_silent(row)) return 0;
-  if (kind == PartKind::kPlane) return row.missed_turns;
-  if (!row.counter->may_have_died(*row.path)) return 0;
+  if (kind == PartKind::kPlane) return std::max(is_silent(row) ? row.missed_turns : 0, row.missed_in_outage);
+  if (!is_silent(row) || !row.counter->may_have_died(*row.path)) return 0;
   const bool sees_losses = row.troubles().unseen_losses == 0 && row.counter->unplaced_losses().count() == 0;
   const bool lost_many = lost_all_for_a_time(row) && row.troubles().losses.largest().events >= 3;
   return sees_losses && !lost_many ? std::min(row.missed_turns, kAfterStrayLoss) : row.missed_turns;
@@ -83,7 +99,8 @@ double score_of_silence(const PathRow& row, PartKind kind) {
 
 Evidence death_of(const PathRow& row, PartKind kind) {
   constexpr double kScoreOfALoss = 5;
-  if (is_held_up(row)) return {0, 1};
+  // What is left of a plane that had an outage is too few round trips to go by.
+  if (is_held_up(row) && row.missed_in_outage == 0) return {0, 1};
   const double score = score_of_silence(row, kind) +
                        (lost_all_for_a_time(row) ? kScoreOfALoss * row.troubles().losses.largest().events : 0);
   if (score == 0) return {0, is_silent(row) ? 0.0 : 1.0};
@@ -94,8 +111,10 @@ double score_of_death(const Evidence& inside, const Evidence& /*all*/) {
   return inside.rate() >= 0.85 && inside.weight >= kSureOfDeath ? inside.weight * inside.rate() : 0;
 }
 
-Evidence losses_of(const PathRow& row, PartKind /*kind*/) {
-  return is_held_up(row) ? Evidence{} : Evidence{row.losses(), row.writes(), 0, row.writes() / 1000};
+// A loss without a path still has its connection.
+Evidence losses_of(const PathRow& row, PartKind kind) {
+  const double unplaced = kind == PartKind::kConnection ? row.spread_losses : 0;
+  return {row.losses() + unplaced, row.writes() + unplaced, 0, row.writes() / 1000};
 }
 
 Evidence congestion_of(const PathRow& row, PartKind /*kind*/) {
@@ -105,20 +124,11 @@ Evidence congestion_of(const PathRow& row, PartKind /*kind*/) {
 // Two Poisson rates against one.
 double score_of_rate(const Evidence& inside, const Evidence& all) {
   const Evidence outside{all.amount - inside.amount, all.trials - inside.trials};
-  if (outside.trials < 1 || inside.amount <= inside.least || inside.rate() < 2 * outside.rate()) return 0;
+  if (outside.trials < 1 || !inside.matters() || inside.rate() < 2 * outside.rate()) return 0;
   const auto fit = [&](const Evidence& one) {
     return one.amount > 1e-6 ? one.amount * std::log(one.rate() / all.rate()) : 0;
   };
   return fit(inside) + fit(outside);
-}
-
-// Connections differ in length, so each path is compared only with the others of its own.
-Evidence round_trips_of(const PathRow& row, PartKind /*kind*/) {
-  constexpr double kLeastNanoseconds = 1000;
-  const double samples = row.path->round_trips;
-  return {samples * (row.path->round_trip - row.usual_round_trip), samples,
-          samples * row.counter->round_trips().variance(),
-          samples * std::max(kLeastNanoseconds, 0.15 * row.usual_round_trip)};
 }
 
 // Behind the fabric, a capture has no round trips across it. A slow path shows there by being overtaken.
@@ -129,11 +139,14 @@ Evidence overtaking_of(const PathRow& row, PartKind /*kind*/) {
           samples * std::max(kLeastPsns, row.usual_overtaking)};
 }
 
+// Delays have a long tail, as when a host stalls. So Student's t, in which a few samples count little however far out.
 double score_of_delay(const Evidence& inside, const Evidence& /*all*/) {
-  return inside.amount > inside.least && inside.weight > 0 ? inside.amount * inside.amount / (2 * inside.weight) : 0;
+  if (!inside.matters() || inside.weight <= 0) return 0;
+  return inside.trials / 2 * std::log1p(inside.amount * inside.rate() / inside.weight);
 }
 
 Instant onset_of_death(const PathRow& row) {
+  if (row.missed_in_outage > 0) return row.outage_start;
   const Instant first_loss = row.troubles().losses.largest().start;
   const bool lost_first = lost_all_for_a_time(row) && (!is_silent(row) || first_loss.time < row.path->last.time);
   return lost_first ? first_loss : is_silent(row) ? row.path->last : Instant{};
@@ -141,7 +154,8 @@ Instant onset_of_death(const PathRow& row) {
 
 Instant onset_of_losses(const PathRow& row) {
   const Trouble& placed = row.troubles().losses;
-  return (row.estimated_losses > static_cast<double>(placed.count()) ? row.counter->unplaced_losses() : placed).onset();
+  const bool is_mostly_placed = static_cast<double>(placed.count()) >= row.estimated_losses + row.spread_losses;
+  return (is_mostly_placed ? placed : row.counter->unplaced_losses()).onset();
 }
 
 constexpr Sign kSigns[] = {
@@ -160,7 +174,7 @@ int preference_for(PartKind kind) { return std::array{0, 3, 4, 1, 2}[index_of(ki
 // Finds the suspects one by one, and marks their rows.
 class SuspectSearch {
  public:
-  SuspectSearch(PathTable& table, Time start) : table_(table), start_(start) {
+  SuspectSearch(PathTable& table, Time start) : table_(table), start_(start), is_excused_(table.rows.size()) {
     // A path may be bad for one connection alone.
     for (std::uint32_t place = 0; place < table.rows.size(); ++place) {
       const PathRow& row = table.rows[place];
@@ -171,42 +185,55 @@ class SuspectSearch {
 
   std::vector<SuspectResult> run() {
     std::vector<SuspectResult> suspects;
+    std::vector<RowSet> rows;
     for (const Sign& sign : kSigns) {
       while (suspects.size() < kMaxSuspects) {
         const FabricPart* part = best_part(sign);
         if (part == nullptr) break;
+        if (sign.of == round_trips_of && holds_a_delay(*part)) {
+          for (const std::uint32_t place : part->rows) is_excused_[place] = true;
+          continue;
+        }
+        rows.push_back(open_rows(*part));
         suspects.push_back(accuse(*part, sign));
       }
     }
-    RowSet healthy;
-    for (std::uint32_t place = 0; place < table_.rows.size(); ++place) {
-      if (!table_.rows[place].symptom) healthy.push_back(place);
-    }
-    const PathFigures figures = table_.figures_of(healthy);
-    for (SuspectResult& suspect : suspects) suspect.healthy = figures;
+    for (std::size_t i = 0; i < suspects.size(); ++i) add_figures(suspects[i], rows[i]);
+    std::ranges::stable_sort(suspects, {}, &SuspectResult::symptom);
     return suspects;
   }
 
  private:
+  bool is_open(std::uint32_t place) const { return !table_.rows[place].symptom && !is_excused_[place]; }
+
   RowSet open_rows(const FabricPart& part) const {
     RowSet rows = part.rows;
-    std::erase_if(rows, [&](std::uint32_t place) { return table_.rows[place].symptom.has_value(); });
+    std::erase_if(rows, [&](std::uint32_t place) { return !is_open(place); });
     return rows;
   }
 
+  // Replies take other paths than their requests, so a slow link lengthens the round trips of the paths around it.
+  bool holds_a_delay(const FabricPart& part) const {
+    return std::ranges::any_of(part.rows,
+                               [&](std::uint32_t place) { return table_.rows[place].symptom >= Symptom::kCongested; });
+  }
+
   // A connection that had ended before any path died says nothing about that.
-  Evidence evidence(const Sign& sign, const PathRow& row, PartKind kind) const {
-    if (row.symptom) return {};
+  Evidence evidence(const Sign& sign, std::uint32_t place, PartKind kind) const {
+    if (!is_open(place)) return {};
+    const PathRow& row = table_.rows[place];
     const bool had_ended = table_.connections[row.connection].meter->last_write() < first_death_;
     return sign.symptom == Symptom::kDead && had_ended ? Evidence{} : sign.of(row, kind);
   }
 
   const FabricPart* best_part(const Sign& sign) {
-    Evidence all;
+    Evidence of_paths;
+    Evidence of_connections;
     first_death_ = kNever;
     for (const PathRow& row : table_.rows) {
       if (row.symptom) continue;
-      all += sign.of(row, PartKind::kPath);
+      of_paths += sign.of(row, PartKind::kPath);
+      of_connections += sign.of(row, PartKind::kConnection);
       if (death_of(row, PartKind::kPlane).amount > 0) first_death_ = std::min(first_death_, onset_of_death(row).time);
     }
     const double needed = kSureScore + std::log(static_cast<double>(table_.parts.size() + single_rows_.size()) + 1);
@@ -214,8 +241,9 @@ class SuspectSearch {
     double highest = needed;
     for (const std::vector<FabricPart>* parts : {&table_.parts, &single_rows_}) {
       for (const FabricPart& part : *parts) {
+        const Evidence& all = part.kind == PartKind::kConnection ? of_connections : of_paths;
         Evidence inside;
-        for (const std::uint32_t place : part.rows) inside += evidence(sign, table_.rows[place], part.kind);
+        for (const std::uint32_t place : part.rows) inside += evidence(sign, place, part.kind);
         const double score = sign.score(inside, all);
         if (score <= highest || !is_bad_throughout(part, sign, inside, all)) continue;
         highest = score;
@@ -227,13 +255,13 @@ class SuspectSearch {
 
   // Where events are few, many paths have none by chance, so only as many need to show the symptom as can be expected.
   bool is_bad_throughout(const FabricPart& part, const Sign& sign, const Evidence& inside, const Evidence& all) const {
-    if (sign.symptom == Symptom::kDead) return !lost_only_some(open_rows(part));
+    if (sign.symptom == Symptom::kDead) return !lost_only_some(open_rows(part)) && !lies_in_heavy_loss(part);
     const bool is_delay = sign.symptom == Symptom::kSlow;
     const double outside = is_delay ? 0 : Evidence{all.amount - inside.amount, all.trials - inside.trials}.rate();
     std::map<std::uint32_t, Evidence> members;
     for (const std::uint32_t place : part.rows) {
       const PathRow& row = table_.rows[place];
-      members[part.kind == PartKind::kPath ? row.connection : row.shared] += evidence(sign, row, part.kind);
+      members[part.kind == PartKind::kPath ? row.connection : row.shared] += evidence(sign, place, part.kind);
     }
     double bad = 0;
     double expected = 0;
@@ -253,6 +281,64 @@ class SuspectSearch {
       episodes += {1.0 * run.events, 1.0 * run.packets};
     }
     return episodes.amount >= 4 * static_cast<double>(rows.size()) && episodes.rate() > 0.08 && episodes.rate() < 0.6;
+  }
+
+  // Where most paths lose much or are resent much, some of them look dead by chance.
+  bool lies_in_heavy_loss(const FabricPart& part) const {
+    return std::ranges::any_of(table_.parts, [&](const FabricPart& larger) {
+      if (larger.rows.size() <= part.rows.size() || !std::ranges::binary_search(larger.rows, part.rows.front()) ||
+          !std::ranges::includes(larger.rows, part.rows))
+        return false;
+      double others = 0;
+      double lossy = 0;
+      double alive = 0;
+      for (const std::uint32_t place : larger.rows) {
+        if (!is_open(place) || std::ranges::binary_search(part.rows, place)) continue;
+        ++others;
+        const PathRow& row = table_.rows[place];
+        if (!lost_much_for_a_time(row)) continue;
+        ++lossy;
+        alive += is_held_up(row) || !lost_all_for_a_time(row) ? 1 : 0;
+      }
+      return others >= 2 && lossy >= kLeastShareOfPaths * others && alive >= 0.3 * others;
+    });
+  }
+
+  // Resends show where the trouble is. Trims and round trips show whether the writes were really lost.
+  Symptom symptom_behind_resends(const RowSet& rows) const {
+    Evidence trims;
+    Evidence other_trims;
+    Evidence congestion;
+    Evidence round_trips;
+    for (std::uint32_t place = 0; place < table_.rows.size(); ++place) {
+      const PathRow& row = table_.rows[place];
+      const bool is_inside = std::ranges::binary_search(rows, place);
+      (is_inside ? trims : other_trims) += trims_of(row);
+      if (!is_inside) continue;
+      congestion += congestion_of(row, PartKind::kPath);
+      round_trips += round_trips_of(row, PartKind::kPath);
+    }
+    if (trims.matters() && trims.rate() >= 2 * other_trims.rate()) return Symptom::kCongested;
+    // One stall of a host must not turn a loss into a delay.
+    constexpr double kLeastScore = 2;
+    if (score_of_delay(round_trips, {}) < kLeastScore) return Symptom::kLossy;
+    return congestion.matters() ? Symptom::kCongested : Symptom::kSlow;
+  }
+
+  // Connections differ, so a suspect is compared with the healthy paths of its own connections, if they have any.
+  void add_figures(SuspectResult& suspect, const RowSet& rows) const {
+    std::vector<bool> is_affected(table_.connections.size());
+    for (const std::uint32_t place : rows) is_affected[table_.rows[place].connection] = true;
+    RowSet healthy;
+    RowSet beside;
+    for (std::uint32_t place = 0; place < table_.rows.size(); ++place) {
+      if (table_.rows[place].symptom) continue;
+      healthy.push_back(place);
+      if (is_affected[table_.rows[place].connection]) beside.push_back(place);
+    }
+    const bool counts_unplaced = suspect.kind == PartKind::kConnection;
+    suspect.figures = table_.figures_of(rows, counts_unplaced);
+    suspect.healthy = table_.figures_of(beside.empty() ? healthy : beside, counts_unplaced);
   }
 
   // The first quarter of the rows may have had stray trouble before.
@@ -276,10 +362,9 @@ class SuspectSearch {
     const Instant onset = onset_of(rows, sign.onset);
     SuspectResult suspect{.kind = equals.front()->kind,
                           .name = table_.name_of(*equals.front()),
-                          .symptom = sign.symptom,
+                          .symptom = sign.symptom == Symptom::kLossy ? symptom_behind_resends(rows) : sign.symptom,
                           .connections = table_.count_connections(rows),
-                          .since = std::max(onset.time, start_) - start_,
-                          .figures = table_.figures_of(rows)};
+                          .since = std::max(onset.time, start_) - start_};
     if (onset.frame != 0) suspect.frame = onset.frame;
     for (const FabricPart* other : std::span(equals).subspan(1))
       suspect.alternatives.push_back(fmt::format("{} {}", name_of(other->kind), table_.name_of(*other)));
@@ -289,6 +374,7 @@ class SuspectSearch {
 
   PathTable& table_;
   Time start_;
+  std::vector<bool> is_excused_;  // by row: another suspect explains its round trips
   Time first_death_ = kNever;
   std::vector<FabricPart> single_rows_;
 };

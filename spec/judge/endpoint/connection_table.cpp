@@ -54,8 +54,10 @@ std::vector<const Connection*> ConnectionTable::busiest_first() const {
 FabricDiagnosis ConnectionTable::diagnosis() const {
   constexpr std::size_t kMaxListed = 256;
   std::vector<MeteredConnection> metered;
-  for (const Connection* connection : busiest_first())
-    metered.push_back({&connection->meter, connection->requester_qpn, connection->responder_qpn});
+  for (const Connection* connection : busiest_first()) {
+    metered.push_back({&connection->meter, connection->requester_qpn, connection->responder_qpn,
+                       connection->requester_host->address, connection->responder_host->address});
+  }
   return diagnose(metered, timeline_.start(), kMaxListed);
 }
 

@@ -196,6 +196,36 @@ class Direct(TwoProviders):
         self.direct(1, changes="sack-ids-from-top-bits", tap="tap.pcapng")
         self.assertEqual(blame(self.cells()["AB"]), {("responder", "SACK-18")})
 
+    def made_taps(self, *faults: Any) -> list[str]:
+        """One file for each plane, of traffic between the two devices whose faults are known."""
+        traffic = {"qps": 4, "packets": 6000, "pmtu": 256, "planes": 2, "evs": 16, "spray": "random", "faults": faults,
+                   "requester": {"address": "2001:db8::a"}, "responder": {"address": "2001:db8::b"}}
+        self.program(0, "generate", self.device("made.yaml", traffic), "--out", "made.pcap")
+        rest = memoryview((self.folder / "made.pcap").read_bytes())
+        header, rest = rest[:24], rest[24:]
+        by_macs: dict[frozenset[bytes], bytearray] = {}
+        while rest:
+            size = 16 + int.from_bytes(rest[8:12], "little")
+            by_macs.setdefault(frozenset((bytes(rest[16:22]), bytes(rest[22:28]))), bytearray(header)).extend(rest[:size])
+            rest = rest[size:]
+        for plane, macs in enumerate(sorted(by_macs, key=min)):
+            (self.folder / f"plane{plane}.pcap").write_bytes(by_macs[macs])
+        return [f"--tap=plane{plane}.pcap" for plane in range(len(by_macs))]
+
+    def test_the_taps_name_a_plane_that_was_down_for_a_time(self) -> None:
+        taps = self.made_taps({"drop": {"plane": 1, "psn": "500..900", "attempt": "1..7"}})
+        for arguments in (taps, ["--tap=made.pcap"]):
+            printed = self.direct(0, *arguments, time="30ms")
+            self.assertEqual([(row["symptom"], row["kind"], row["name"], row["connections"])
+                              for row in self.result()["suspects"]], [("dead", "plane", "1", 4)])
+            self.assertTrue(printed.startswith("SUSPECT dead plane 1"), printed)
+            self.assertEqual(self.result()["paths"]["total"], 16)
+            self.assertIn("Suspects in the fabric", (self.folder / "mrcheck-out/report.html").read_text("utf-8"))
+
+    def test_taps_with_even_loss_name_nothing(self) -> None:
+        self.direct(0, *self.made_taps({"drop": {"probability": "2%"}}), time="30ms")
+        self.assertEqual((self.result()["suspects"], self.result()["paths"]["total"]), ([], 16))
+
     def test_a_fault_that_fails_or_a_missing_tap_gives_no_pass(self) -> None:
         self.assertIn("'false' failed", self.direct(3, "--fault=false", "--repair=touch repaired"))
         self.assertTrue((self.folder / "repaired").exists())

@@ -277,7 +277,9 @@ Result Campaign::finish() {
   decide();
   apply_waivers(result_);
   add_causes();
-  std::ranges::stable_sort(result_.suspects, {}, &SuspectResult::symptom);
+  // Each scenario has put its own congested and slow parts in order.
+  std::ranges::stable_sort(result_.suspects, {},
+                           [](const SuspectResult& one) { return std::min(one.symptom, Symptom::kCongested); });
   if (plan_.kind == DeviceKind::kSwitch) switches::add_standards(result_);
   return std::move(result_);
 }

@@ -128,8 +128,8 @@ class Grouping {
       const auto outranks = [&](const BrokenRule* other) {
         return explains(other, rule) && !explains(rule, other) && (!is_stray(*other) || rule->own_failed.empty());
       };
-      return std::tuple(!is_stray(*rule), std::ranges::none_of(left_, outranks), rule->weight,
-                        is_narrower_of_a_pair(rule->id));
+      return std::tuple(!is_stray(*rule), std::ranges::none_of(left_, outranks), !rule->own_failed.empty(),
+                        rule->weight, is_narrower_of_a_pair(rule->id));
     });
     RuleGroup& group = groups_.emplace_back();
     take(cause, group);

@@ -75,7 +75,8 @@ TEST(Causes, AFaultThatOnlyAnotherTestShowsIsStillACause) {
 }
 
 TEST(Causes, RelatedRulesStayApartIfEachFailsItsOwnTestsAlone) {
-  EXPECT_THAT(causes_in({"SEG-08 SEG-08", "SEG-08 SEG-08", "ACK-01 WIN-02"}, "WIN-02"), ElementsAre("WIN-02", "SEG-08"));
+  EXPECT_THAT(causes_in({"SEG-08 SEG-08", "SEG-08 SEG-08", "ACK-01 WIN-02"}, "WIN-02"),
+              ElementsAre("WIN-02", "SEG-08"));
 }
 
 TEST(Causes, RulesThatBreakInTheSameWordsAreOneFault) {

@@ -78,13 +78,12 @@ class Causes(Case):
         self.assertEqual(self.run_on("reference:rcvd-bytes-rounded-down", "wire/*")["causes"][0]["conditions"], [])
 
     def test_what_breaks_only_in_busy_cases_is_no_cause_of_its_own(self) -> None:
-        busy = "coverage/responder-transfers.3*"
-        causes = self.run_on("reference:window-does-not-wrap", "window/psn-wrap-responder", "sacks/*", "reordering/*",
-                             busy)["causes"]
+        others = ["sacks/*", "reordering/*", *(f"coverage/responder-transfers.{number}" for number in range(28, 44))]
+        causes = self.run_on("reference:window-does-not-wrap", "window/psn-wrap-responder", *others)["causes"]
         self.assertEqual([cause["requirement"] for cause in causes], ["WIN-08"])
         self.assertIn("PROBE-05", causes[0]["follows"])
         self.assertIn("wrap", causes[0]["conditions"][0])
-        causes = self.run_on("reference:wrapped-writes-dropped", "wire/srv6*", "sacks/*", "reordering/*", busy)["causes"]
+        causes = self.run_on("reference:wrapped-writes-dropped", "wire/srv6*", *others)["causes"]
         self.assertEqual([(cause["requirement"], cause["conditions"][0]) for cause in causes],
                          [("EV-14", "only over SRv6")])
 

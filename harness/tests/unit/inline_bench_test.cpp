@@ -150,13 +150,18 @@ TEST(InlineBench, ThePeersFaultDoesNotCostTheCaseIfTheSoftwareTesterCanRunIt) {
 }
 
 TEST(InlineBench, ALegalDeviceThatTheLabDoesNotSuitIsNotAccused) {
-  for (const auto& [variant, id] : {std::pair{",few-capabilities", "failover/dead-ev-abandoned"},
-                                    {",slow-device", "paths/marked-ev-skipped"},
+  for (const auto& [variant, id] : {std::pair{",slow-device", "paths/marked-ev-skipped"},
                                     {",overrunning-receiver", "congestion/window-penalty.2"}}) {
     const CaseOutcome outcome = in_lab(id, variant);
     EXPECT_TRUE(std::ranges::none_of(outcome.findings.list(), is_fault)) << variant;
     EXPECT_NE(outcome.result.verdict, Verdict::kPass) << variant;
   }
+}
+
+TEST(InlineBench, ADeviceWithFixedTimersAndNoProbesLeavesADeadPath) {
+  const TestCase& test = built_in_case("failover/dead-ev-abandoned");
+  EXPECT_EQ(run_case(test, load_device("reference:fixed-timers,few-capabilities"), {}).result.verdict, Verdict::kPass);
+  EXPECT_EQ(in_lab(test.id, ",few-capabilities").result.verdict, Verdict::kPass);
 }
 
 TEST(InlineBench, AMistakeInTheLabsFileIsNamed) {

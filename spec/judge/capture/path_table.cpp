@@ -62,7 +62,7 @@ void add_rows(std::vector<PathRow>& rows, const PathCounter& counter, std::uint3
 // A requester may take its planes in bursts, so only a silence that is far longer than that of the others counts.
 // Gives the losses that the outages explain.
 std::uint64_t add_outages(std::span<PathRow> rows, const PathCounter& counter) {
-  constexpr double kLeastMissed = 6;
+  constexpr double kLeastMissed = 3;
   constexpr double kFarLonger = 4;
   std::vector<double> silences;
   for (const PathCounter::Outage& outage : counter.outages()) silences.push_back(outage.missed);

@@ -78,7 +78,8 @@ Evidence trims_of(const PathRow& row) {
 
 // A requester resends what is merely late, so the resends of such a path do not show that it loses anything.
 bool is_held_up(const PathRow& row) {
-  return round_trips_of(row, PartKind::kPath).matters() || trims_of(row).matters();
+  constexpr double kLeastNanoseconds = 1000;
+  return row.path->round_trip > 1.15 * row.usual_round_trip + kLeastNanoseconds || trims_of(row).matters();
 }
 
 bool lost_much_for_a_time(const PathRow& row) {
@@ -99,8 +100,8 @@ double score_of_silence(const PathRow& row, PartKind kind) {
 
 Evidence death_of(const PathRow& row, PartKind kind) {
   constexpr double kScoreOfALoss = 5;
-  // What is left of a plane that had an outage is too few round trips to go by.
-  if (is_held_up(row) && row.missed_in_outage == 0) return {0, 1};
+  // A plane is judged as a whole, since each of its many paths may have had only a round trip or two.
+  if (kind != PartKind::kPlane && is_held_up(row)) return {0, 1};
   const double score = score_of_silence(row, kind) +
                        (lost_all_for_a_time(row) ? kScoreOfALoss * row.troubles().losses.largest().events : 0);
   if (score == 0) return {0, is_silent(row) ? 0.0 : 1.0};
@@ -199,7 +200,9 @@ class SuspectSearch {
       }
     }
     for (std::size_t i = 0; i < suspects.size(); ++i) add_figures(suspects[i], rows[i]);
-    std::ranges::stable_sort(suspects, {}, &SuspectResult::symptom);
+    // A delay that causes resends was found first, and stays ahead of the congestion that the moved traffic causes.
+    std::ranges::stable_sort(suspects, {},
+                             [](const SuspectResult& one) { return std::min(one.symptom, Symptom::kCongested); });
     return suspects;
   }
 
@@ -255,7 +258,11 @@ class SuspectSearch {
 
   // Where events are few, many paths have none by chance, so only as many need to show the symptom as can be expected.
   bool is_bad_throughout(const FabricPart& part, const Sign& sign, const Evidence& inside, const Evidence& all) const {
-    if (sign.symptom == Symptom::kDead) return !lost_only_some(open_rows(part)) && !lies_in_heavy_loss(part);
+    if (sign.symptom == Symptom::kDead) {
+      const RowSet rows = open_rows(part);
+      return !lost_only_some(rows) &&
+             !(part.kind == PartKind::kPlane ? is_far_held_up(rows) : lies_in_heavy_loss(part));
+    }
     const bool is_delay = sign.symptom == Symptom::kSlow;
     const double outside = is_delay ? 0 : Evidence{all.amount - inside.amount, all.trials - inside.trials}.rate();
     std::map<std::uint32_t, Evidence> members;
@@ -281,6 +288,17 @@ class SuspectSearch {
       episodes += {1.0 * run.events, 1.0 * run.packets};
     }
     return episodes.amount >= 4 * static_cast<double>(rows.size()) && episodes.rate() > 0.08 && episodes.rate() < 0.6;
+  }
+
+  bool is_far_held_up(const RowSet& rows) const {
+    Evidence trims;
+    Evidence round_trips;
+    for (const std::uint32_t place : rows) {
+      trims += trims_of(table_.rows[place]);
+      round_trips += round_trips_of(table_.rows[place], PartKind::kPlane);
+    }
+    round_trips.least *= 2;
+    return trims.matters() || score_of_delay(round_trips, {}) > kSureScore;
   }
 
   // Where most paths lose much or are resent much, some of them look dead by chance.
@@ -310,15 +328,19 @@ class SuspectSearch {
     Evidence other_trims;
     Evidence congestion;
     Evidence round_trips;
+    Evidence unseen;
     for (std::uint32_t place = 0; place < table_.rows.size(); ++place) {
       const PathRow& row = table_.rows[place];
       const bool is_inside = std::ranges::binary_search(rows, place);
       (is_inside ? trims : other_trims) += trims_of(row);
       if (!is_inside) continue;
+      unseen += {static_cast<double>(row.troubles().unseen_losses) + row.estimated_losses, row.losses()};
       congestion += congestion_of(row, PartKind::kPath);
       round_trips += round_trips_of(row, PartKind::kPath);
     }
     if (trims.matters() && trims.rate() >= 2 * other_trims.rate()) return Symptom::kCongested;
+    // A write that was merely late would have been seen.
+    if (unseen.rate() > 0.5) return Symptom::kLossy;
     // One stall of a host must not turn a loss into a delay.
     constexpr double kLeastScore = 2;
     if (score_of_delay(round_trips, {}) < kLeastScore) return Symptom::kLossy;

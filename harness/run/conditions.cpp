@@ -62,6 +62,22 @@ std::vector<std::string> rarest_in_the_run(const std::vector<Situation>& broken,
   return texts;
 }
 
+// A fault can show a little before or after the situation that brings it about.
+std::vector<std::string> in_most_cases(const std::vector<Situation>& broken, const std::vector<Situation>& kept) {
+  constexpr std::size_t kLeastCases = 8;
+  constexpr double kLeastShare = 0.6;
+  if (broken.size() < kLeastCases || kept.size() < kLeastCases) return {};
+  for (const Condition& condition : usual_conditions()) {
+    const auto share = [&](const std::vector<Situation>& all) {
+      const auto holds = [&](const Situation& situation) { return situation.has_any(condition.bins); };
+      return static_cast<double>(std::ranges::count_if(all, holds)) / static_cast<double>(all.size());
+    };
+    if (share(broken) >= std::max(kLeastShare, 2 * share(kept)))
+      return {"mostly" + condition.text.substr(std::string_view("only").size())};
+  }
+  return {};
+}
+
 }  // namespace
 
 void Conditions::add(const CaseOutcome& outcome) {
@@ -80,6 +96,8 @@ void Conditions::add(const CaseOutcome& outcome) {
     const auto noted = outcome.coverage.breaches().find(finding.requirement);
     const bool has_frame =
         finding.where.frame.number != 0 && noted != outcome.coverage.breaches().end() && !noted->second.empty();
+    // A case that stalls gets no more coverage, but it was in that situation.
+    if (has_frame) added.seen |= noted->second;
     added.breaches.try_emplace(finding.requirement, has_frame ? std::optional(noted->second) : std::nullopt);
   }
 }
@@ -129,7 +147,8 @@ std::vector<std::string> Conditions::of(const CauseResult& cause) const {
     texts.push_back(best->text);
     std::erase_if(kept, [&](const Situation& situation) { return !situation.has_any(best->bins); });
   }
-  return texts.empty() ? rarest_in_the_run(broken, are_frames, std::move(run)) : texts;
+  if (texts.empty()) texts = rarest_in_the_run(broken, are_frames, std::move(run));
+  return texts.empty() ? in_most_cases(broken, kept) : texts;
 }
 
 }  // namespace mrcheck

@@ -2,10 +2,11 @@
 // tests all pass. Such a rule is a stray here.
 // 1. One rule explains another if the table of consequences says so, if the other is its side effect, or if monitors
 //    report both in the same words.
-// 2. Of the rules that are no strays, one that no other explains is a cause. It takes along what it explains. Those
+// 2. Of the rules that fail an own test, one that no other explains is a cause. It takes along what it explains. Those
 //    take further rules along only within their own cases, since a chain of possibilities would join any two faults.
 // 3. Each stray that is left joins the cause that it has most to do with.
-// 4. A stray that has nothing to do with any is a cause too: a fault that only a rare situation shows.
+// 4. What is still left gives causes too: a rule whose own tests did not run, or a fault that only a rare situation
+//    shows.
 #include "reports/causes/grouping.h"
 
 #include <algorithm>
@@ -108,8 +109,9 @@ class Grouping {
 
   std::vector<RuleGroup> run() && {
     while (!left_.empty()) {
-      const bool only_strays = std::ranges::all_of(left_, [](const BrokenRule* rule) { return is_stray(*rule); });
-      if (!only_strays || !place_a_stray()) add_group();
+      const bool has_tested_fault =
+          std::ranges::any_of(left_, [](const BrokenRule* rule) { return !rule->own_failed.empty(); });
+      if (has_tested_fault || !place_a_stray()) add_group();
     }
     return std::move(groups_);
   }
@@ -117,10 +119,20 @@ class Grouping {
  private:
   bool explains(const BrokenRule* rule, const BrokenRule* other) const { return explanations_.contains({rule, other}); }
 
-  void take(const BrokenRule* rule, RuleGroup& group) {
-    std::erase(left_, rule);
-    group.rules.push_back(rule);
-    group.cases.insert(rule->cases.begin(), rule->cases.end());
+  // With all that follows from it.
+  void take(const BrokenRule* first, RuleGroup& group) {
+    const auto add = [&](const BrokenRule* rule) {
+      std::erase(left_, rule);
+      group.rules.push_back(rule);
+      group.cases.insert(rule->cases.begin(), rule->cases.end());
+    };
+    std::size_t next = group.rules.size();
+    for (add(first); next < group.rules.size(); ++next) {
+      const BrokenRule* member = group.rules[next];
+      for (const BrokenRule* rule : std::vector(left_)) {
+        if (explains(member, rule) && (next == 0 || std::ranges::includes(member->cases, rule->cases))) add(rule);
+      }
+    }
   }
 
   void add_group() {
@@ -131,15 +143,7 @@ class Grouping {
       return std::tuple(!is_stray(*rule), std::ranges::none_of(left_, outranks), !rule->own_failed.empty(),
                         rule->weight, is_narrower_of_a_pair(rule->id));
     });
-    RuleGroup& group = groups_.emplace_back();
-    take(cause, group);
-    for (std::size_t next = 0; next < group.rules.size(); ++next) {
-      const BrokenRule* member = group.rules[next];
-      for (const BrokenRule* rule : std::vector(left_)) {
-        if (explains(member, rule) && (member == cause || std::ranges::includes(member->cases, rule->cases)))
-          take(rule, group);
-      }
-    }
+    take(cause, groups_.emplace_back());
   }
 
   bool place_a_stray() {
@@ -148,6 +152,7 @@ class Grouping {
     RuleGroup* home = nullptr;
     for (RuleGroup& group : groups_) {
       for (const BrokenRule* stray : left_) {
+        if (!is_stray(*stray)) continue;
         const std::pair tie{tie_between(*stray, group), count_common(stray->cases, group.cases)};
         if (tie.first == Tie::kNone || tie <= closest) continue;
         closest = tie;

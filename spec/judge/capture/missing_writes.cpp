@@ -96,14 +96,18 @@ class LossEstimate {
   std::vector<Spray> sprays_;
 };
 
+// After an outage, the rest is most likely from its edges.
 void spread_the_rest(PathTable& table) {
   std::vector<double> estimated(table.connections.size());
   std::vector<double> writes(table.connections.size());
+  std::vector<bool> had_outage(table.connections.size());
   for (const PathRow& row : table.rows) {
+    if (row.missed_in_outage > 0) had_outage[row.connection] = true;
     estimated[row.connection] += row.estimated_losses;
     writes[row.connection] += row.writes();
   }
   for (PathRow& row : table.rows) {
+    if (had_outage[row.connection]) continue;
     const double rest = static_cast<double>(row.counter->unplaced_losses().count()) - estimated[row.connection];
     row.spread_losses = std::max(rest, 0.0) * row.writes() / writes[row.connection];
   }

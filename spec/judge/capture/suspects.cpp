@@ -294,6 +294,8 @@ class SuspectSearch {
     Evidence trims;
     Evidence round_trips;
     for (const std::uint32_t place : rows) {
+      // A write that was merely late would have been seen.
+      if (table_.rows[place].missed_in_outage > 0) continue;
       trims += trims_of(table_.rows[place]);
       round_trips += round_trips_of(table_.rows[place], PartKind::kPlane);
     }

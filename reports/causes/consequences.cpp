@@ -49,6 +49,7 @@ constexpr Consequence kConsequences[] = {
     {"WIN-06", "WIN-05", kEitherWay},
     // The way in which work fails is checked under each rule that makes it fail.
     {"ERR-10", "ERR-11", kAlsoApart},
+    {"ERR-10", "ERR-21"},
     {"ERR-21", "ERR-10 ERR-14 TMR-06 NACK-05 NACK-06", kAlsoApart},
     {"SEG-07", "ERR-10 ERR-21", kAlsoApart},
     {"ERR-16", "ERR-10", kEitherWay},
@@ -112,6 +113,10 @@ constexpr Consequence kConsequences[] = {
     {"EV-09", "EV-10 CLAIM-01", kAlsoApart},
     {"EV-13", "EV-01 EV-18 EV-20 NACK-08"},
     {"EV-20", "EV-01 EV-18 NACK-08", kAlsoApart},
+    {"EV-01", "EV-10"},
+    {"EV-13", "EV-10"},
+    {"EV-18", "EV-10"},
+    {"EV-20", "EV-10"},
     {"EV-15", "CTL-07", kAlsoApart},
     {"CTL-01", "CTL-14"},
     {"CTL-09", "CTL-10 CTL-17 CTL-18"},

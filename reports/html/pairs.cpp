@@ -21,7 +21,9 @@ struct Clash {
 View clash_view(const std::string& id, const Clash& clash) {
   std::string sides;
   for (const auto& [option, letters] : clash.takers) {
-    append_item(sides, fmt::format("{} take{} “{}”", fmt::join(letters, ", "), letters.size() == 1 ? "s" : "", option),
+    append_item(sides,
+                fmt::format("{} take{} “{}”", joined(std::vector(letters.begin(), letters.end())),
+                            letters.size() == 1 ? "s" : "", option),
                 "; ");
   }
   View view;

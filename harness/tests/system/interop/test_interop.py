@@ -206,7 +206,8 @@ class Direct(TwoProviders):
         by_macs: dict[frozenset[bytes], bytearray] = {}
         while rest:
             size = 16 + int.from_bytes(rest[8:12], "little")
-            by_macs.setdefault(frozenset((bytes(rest[16:22]), bytes(rest[22:28]))), bytearray(header)).extend(rest[:size])
+            macs = frozenset((bytes(rest[16:22]), bytes(rest[22:28])))
+            by_macs.setdefault(macs, bytearray(header)).extend(rest[:size])
             rest = rest[size:]
         for plane, macs in enumerate(sorted(by_macs, key=min)):
             (self.folder / f"plane{plane}.pcap").write_bytes(by_macs[macs])

@@ -250,7 +250,7 @@ void Campaign::decide() {
 void Campaign::add_causes() {
   result_.causes = find_causes(result_);
   for (CauseResult& cause : result_.causes) {
-    const std::vector<std::string> shared = conditions_.of(*find_requirement(cause.requirement));
+    const std::vector<std::string> shared = conditions_.of(cause);
     if (!shared.empty()) cause.conditions = shared;
   }
 }
@@ -277,7 +277,9 @@ Result Campaign::finish() {
   decide();
   apply_waivers(result_);
   add_causes();
-  std::ranges::stable_sort(result_.suspects, {}, &SuspectResult::symptom);
+  // Each scenario has put its own congested and slow parts in order.
+  std::ranges::stable_sort(result_.suspects, {},
+                           [](const SuspectResult& one) { return std::min(one.symptom, Symptom::kCongested); });
   if (plan_.kind == DeviceKind::kSwitch) switches::add_standards(result_);
   return std::move(result_);
 }

@@ -6,7 +6,7 @@
 namespace mrcheck {
 namespace {
 
-using enum Link;
+using enum Reach;
 
 constexpr Consequence kConsequences[] = {
     // Lengths and layout: the peer misreads or refuses the packet.
@@ -165,7 +165,7 @@ bool lists(const Consequence& row, std::string_view rule) {
 
 std::span<const Consequence> all_consequences() { return kConsequences; }
 
-std::optional<Link> link_between(std::string_view rule, std::string_view other) {
+std::optional<Reach> link_between(std::string_view rule, std::string_view other) {
   const auto* found = std::ranges::find_if(kConsequences, [&](const Consequence& row) {
     return (row.rule == rule && lists(row, other)) || (row.link == kEitherWay && row.rule == other && lists(row, rule));
   });

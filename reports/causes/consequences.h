@@ -9,7 +9,7 @@
 namespace mrcheck {
 
 // Where a consequence shows.
-enum class Link : std::uint8_t {
+enum class Reach : std::uint8_t {
   kUsual,        // anywhere, but a rule that fails most of its own tests without the first is a fault of its own
   kInSameCases,  // only beside the first rule, and far more rarely
   kAlsoApart,    // also in tests in which nothing shows that the first rule is broken
@@ -20,13 +20,13 @@ enum class Link : std::uint8_t {
 struct Consequence {
   std::string_view rule;
   std::string_view others;  // with spaces between
-  Link link = Link::kUsual;
+  Reach link = Reach::kUsual;
 };
 
 std::span<const Consequence> all_consequences();
 
 // Unset if `rule` does not lead to `other`.
-std::optional<Link> link_between(std::string_view rule, std::string_view other);
+std::optional<Reach> link_between(std::string_view rule, std::string_view other);
 bool is_narrower_of_a_pair(std::string_view rule);
 // The rule is about the form of one frame, so its breach needs no history and says nothing of one.
 bool is_about_form(std::string_view rule);

@@ -65,12 +65,12 @@ bool fails_by_itself(const BrokenRule& other, const BrokenRule& rule) {
 bool find_explanation(const BrokenRule& rule, const BrokenRule& other) {
   if (has_side_effect(rule, other)) return true;
   if (has_side_effect(other, rule)) return false;
-  const std::optional<Link> link = link_between(rule.id, other.id);
+  const std::optional<Reach> link = link_between(rule.id, other.id);
   const bool is_reversible = link_between(other.id, rule.id).has_value();
   const bool is_far_rarer = is_far_more(other.weight, rule.weight);
   if (!link) return !is_reversible && !is_far_rarer && share_a_wording(rule, other);
-  if (link == Link::kInSameCases) return lies_mostly_in(other, rule.cases) && is_far_more(rule.weight, other.weight);
-  if (link == Link::kUsual && fails_by_itself(other, rule)) return false;
+  if (link == Reach::kInSameCases) return lies_mostly_in(other, rule.cases) && is_far_more(rule.weight, other.weight);
+  if (link == Reach::kUsual && fails_by_itself(other, rule)) return false;
   return !is_reversible || !is_far_rarer;
 }
 

@@ -16,7 +16,8 @@ namespace {
 
 enum class PackedItem : std::uint8_t { kHostEvent, kWholeFrame, kRow };
 
-constexpr std::size_t kUsualBlockBytes = std::size_t{1} << 20;
+// Each endpoint of a fabric fills a block of its own.
+constexpr std::size_t kUsualBlockBytes = std::size_t{120} << 10;
 constexpr std::size_t kMaxBlockBytes = std::size_t{256} << 20;
 constexpr std::size_t kRowWord = 8;
 
@@ -51,7 +52,7 @@ constexpr std::uint64_t kInverseOfPatternStep = [] {
 static_assert(kPatternStep * kInverseOfPatternStep == 1);
 
 // The payload may begin in the middle of a word.
-void find_pattern(const FrameView& view, RowHead& head, Bytes& scratch) {
+void find_pattern(const FrameView& view, RowHead& head) {
   constexpr std::size_t kShortestPattern = 24;
   if (view.kind() != PacketKind::kWrite || !view.reth()) return;
   const ByteSpan payload = view.payload();
@@ -60,9 +61,7 @@ void find_pattern(const FrameView& view, RowHead& head, Bytes& scratch) {
     const std::uint64_t first = load_bits<0, 64>(rest.data());
     if (load_bits<64, 64>(rest.data()) != first + kPatternStep) continue;
     const auto at = static_cast<std::size_t>(rest.data() - view.bytes().data());
-    scratch.resize(std::max(scratch.size(), rest.size()));
-    continue_pattern(std::span(scratch).first(rest.size()), first);
-    if (at > UINT8_MAX || std::memcmp(scratch.data(), rest.data(), rest.size()) != 0) return;
+    if (at > UINT8_MAX || !is_pattern(rest, first)) return;
     head.pattern_at = static_cast<std::uint8_t>(at);
     head.pattern_size = static_cast<std::uint32_t>(rest.size());
     head.pattern_origin = first * kInverseOfPatternStep - view.reth().va() / 8;
@@ -113,7 +112,7 @@ void EventPacker::put_changes(std::uint8_t stream, ByteSpan row) {
 
 void EventPacker::add(const FrameEvent& event, const DecodedFrame& frame) {
   RowHead head;
-  find_pattern(frame.view, head, pattern_);
+  find_pattern(frame.view, head);
   PackedRows::Row row{};
   const std::size_t literal_size = event.bytes.size() - head.pattern_size;
   const bool fits = RowHead::kSize + literal_size <= row.size();

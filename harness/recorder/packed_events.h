@@ -42,7 +42,6 @@ class EventPacker {
   void end_block();
 
   PackedRows last_;
-  Bytes pattern_;
   std::string block_;
   std::string lines_;
 };

@@ -56,6 +56,8 @@ class Recorder {
   // Keeps the present moment in the middle of the capture: add_headers() takes half a capture more, and then only
   // counts.
   void close_soon() { last_kept_ = std::min(last_kept_, total_ + form_.max_frames / 2); }
+  // Frees all frames, for when no capture is wanted. Nothing may be added afterwards.
+  void forget_all() { frames_ = {}; }
 
   std::uint64_t total() const { return total_; }
   // The number of frames before the first that is kept.

@@ -35,15 +35,7 @@ void MemoryRun::copy_to(std::uint64_t start, std::span<std::uint8_t> out) const 
     skipped += count;
   }
   if (out.empty() || bytes.size() < kWord) return;
-  const std::uint64_t into_pattern = skipped - bytes.size();
-  std::uint64_t word = word_at(bytes, bytes.size() - kWord) + (into_pattern / kWord + 1) * kPatternStep;
-  if (const std::size_t within = into_pattern % kWord; within != 0) {
-    const std::size_t count = std::min(out.size(), kWord - within);
-    continue_pattern(out.first(count), word << (8 * within));
-    out = out.subspan(count);
-    word += kPatternStep;
-  }
-  continue_pattern(out, word);
+  continue_pattern(out, word_at(bytes, bytes.size() - kWord) + kPatternStep, skipped - bytes.size());
 }
 
 void append_runs(std::vector<MemoryRun>& runs, std::uint64_t address, ByteSpan bytes) {
@@ -52,7 +44,7 @@ void append_runs(std::vector<MemoryRun>& runs, std::uint64_t address, ByteSpan b
   for (std::size_t begin = 0, at = 0; begin < bytes.size();) {
     while (at < bytes.size() && !pattern_goes_on(bytes, at)) ++at;
     const std::size_t spelled_out = std::min(at + kWord, bytes.size());
-    while (pattern_goes_on(bytes, at)) at += kWord;
+    if (at < bytes.size()) at += (pattern_length(bytes.subspan(at), word_at(bytes, at)) / kWord - 1) * kWord;
     at = std::min(at + kWord, bytes.size());
     if (at < bytes.size() && at - spelled_out < kShortest) continue;
     runs.push_back({address + begin, at - begin, Bytes(bytes.data() + begin, bytes.data() + spelled_out)});

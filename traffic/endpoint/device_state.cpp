@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "traffic/ports/frame_buffers.h"
+
 namespace mrcheck::endpoint {
 namespace {
 
@@ -50,6 +52,12 @@ std::uint16_t echo_timestamp(const DeviceState& device, std::optional<Timestamp>
   return timestamp->value + (device.reads(reading::ServiceTimeSign::kAdded) ? ticks : -ticks);
 }
 
+Bytes encode(const Packet& packet) {
+  Bytes frame = take_buffer(frame_size(packet));
+  build_frame_into(packet, frame);
+  return frame;
+}
+
 template <class Header>
 void stamp(Header& header, Time departure) {
   header.tx_timestamp = timestamp_at(departure);
@@ -60,7 +68,7 @@ void stamp(Header& header, Time departure) {
 
 DevicePolicies standard_device_policies() {
   return {
-      .is_intact = is_intact, .read_request = read_request, .echo_timestamp = echo_timestamp, .encode = build_frame};
+      .is_intact = is_intact, .read_request = read_request, .echo_timestamp = echo_timestamp, .encode = encode};
 }
 
 DeviceState::DeviceState(Claims claimed, DevicePolicies chosen, std::uint64_t seed)

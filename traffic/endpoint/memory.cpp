@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cassert>
-
-#include "spec/host/pattern.h"
+#include <utility>
 
 namespace mrcheck::endpoint {
 namespace {
 
-constexpr std::uint64_t kPageSize = 16384;
+constexpr std::uint64_t kPageSize = MemoryPage::kSize;
 constexpr std::uint64_t kMaxRegion = std::uint64_t{1} << 40;
 
 // Calls `visit(page, offset in the page, bytes done, count)` for each page of a range.
@@ -23,6 +22,18 @@ void for_each_page(std::uint64_t offset, std::size_t size, Visit visit) {
 }
 
 }  // namespace
+
+void Memory::Area::read(std::uint64_t offset, std::span<std::uint8_t> out) const {
+  const auto written = pages.find(offset / kPageSize);
+  if (written == pages.end() || !written->second.covers(offset % kPageSize, out.size()))
+    fill_as_registered(out, region, fill_seed, start() + offset);
+  if (written != pages.end()) written->second.read(offset % kPageSize, out);
+}
+
+void Memory::Area::read_page(std::uint64_t page, Bytes& content) const {
+  content.resize(std::min(kPageSize, size() - page * kPageSize));
+  read(page * kPageSize, content);
+}
 
 Memory::Memory(std::uint64_t seed) : random_(seed), next_address_(0x7e0000000000 + (random_.below(1U << 28) << 12)) {}
 
@@ -111,11 +122,7 @@ void Memory::read(std::uint64_t address, std::span<std::uint8_t> out) const {
   assert(found != areas_.end() && found->second.region.contains(address, out.size()));
   const Area& area = found->second;
   for_each_page(address - area.start(), out.size(), [&](auto page, auto within, auto done, auto count) {
-    if (const auto written = area.pages.find(page); written != area.pages.end()) {
-      std::memcpy(&out[done], &written->second[within], count);
-    } else {
-      fill_pattern(out.subspan(done, count), area.fill_seed, address + done - area.region.address);
-    }
+    area.read(page * kPageSize + within, out.subspan(done, count));
   });
 }
 
@@ -132,12 +139,12 @@ void Memory::write(std::uint64_t address, ByteSpan bytes) {
   const std::uint64_t offset = address - area.start();
   const std::size_t size = std::min(bytes.size(), area.size() - offset);
   for_each_page(offset, size, [&](auto page, auto within, auto done, auto count) {
-    Bytes& content = area.pages[page];
-    if (content.empty()) {
-      content.resize(std::min(kPageSize, area.size() - page * kPageSize));
-      fill_as_registered(content, area.region, area.fill_seed, area.start() + page * kPageSize);
-    }
-    std::memcpy(&content[within], &bytes[done], count);
+    MemoryPage& written = area.pages[page];
+    if (written.try_write(within, bytes.subspan(done, count))) return;
+    Bytes content;
+    area.read_page(page, content);
+    std::copy_n(&bytes[done], count, &content[within]);
+    written.keep_bytes(std::move(content));
   });
 }
 
@@ -146,8 +153,11 @@ std::vector<MemoryRun> Memory::changes(std::uint64_t address) const {
   require(found != areas_.end(), "no region begins at that address");
   const Area& area = found->second;
   std::vector<MemoryRun> runs;
-  for (const auto& [page, content] : area.pages)
+  Bytes content;
+  for (const auto& [page, written] : area.pages) {
+    area.read_page(page, content);
     append_changes(runs, area.region, area.fill_seed, area.start() + page * kPageSize, content);
+  }
   return runs;
 }
 

@@ -10,6 +10,7 @@
 #include "spec/host/memory_content.h"
 #include "spec/host/verbs.h"
 #include "traffic/endpoint/basics.h"
+#include "traffic/endpoint/memory_page.h"
 
 namespace mrcheck::endpoint {
 
@@ -43,10 +44,13 @@ class Memory {
     MemoryRegion region;
     std::uint64_t fill_seed = 0;
     // Page 0 begins with the lower guard.
-    std::map<std::uint64_t, Bytes> pages;
+    std::map<std::uint64_t, MemoryPage> pages;
 
     std::uint64_t start() const { return region.address - region.guard; }
     std::uint64_t size() const { return region.guard + region.length + region.guard; }
+    // Offsets count from start(). The range lies within one page.
+    void read(std::uint64_t offset, std::span<std::uint8_t> out) const;
+    void read_page(std::uint64_t page, Bytes& content) const;
   };
 
   struct Attachment {

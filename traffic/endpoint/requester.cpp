@@ -113,9 +113,11 @@ Packet Requester::make_write(const Message& message, Seq seq, std::size_t ev, bo
   packet.meth = {message.rqmsn, message.msn};
   packet.reth = {work.remote_address + offset, work.remote_key, work.length};
   packet.immdt.imm = work.immediate.value_or(0);
-  payload_.resize(offset < work.length ? std::min(pmtu, work.length - offset) : 0);
-  connection_.device.memory.read(work.local_address + offset, payload_);
-  packet.payload = payload_;
+  // One for all QPs stays in the processor's cache. The packet is encoded before the next one is made.
+  thread_local Bytes payload;
+  payload.resize(offset < work.length ? std::min(pmtu, work.length - offset) : 0);
+  connection_.device.memory.read(work.local_address + offset, payload);
+  packet.payload = payload;
   return packet;
 }
 

@@ -103,7 +103,6 @@ class Requester {
   bool committed_ = false;
   // kNever while it is not paused.
   Time paused_until_ = kNever;
-  Bytes payload_;
 
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::optional<AckWait> ack_wait_;

@@ -71,7 +71,7 @@ class Clos::Site final : public SwitchSite {
     return settings;
   }
 
-  void carry(PortNumber port, Bytes frame, Time last_bit) override {
+  void carry(PortNumber port, CompactFrame frame, Time last_bit) override {
     clos_.carry(wire_at(port), std::move(frame), last_bit);
   }
 
@@ -181,7 +181,7 @@ Clos::Site& Clos::site(bool is_t1, std::uint32_t plane, std::uint32_t number) {
   return *found;
 }
 
-void Clos::send(NicNumber nic, std::size_t plane, Bytes frame) {
+void Clos::send(NicNumber nic, std::size_t plane, CompactFrame frame) {
   Attachment::Uplink& uplink = nics_.at(nic)->uplinks[plane];
   const Time last_bit = uplink.wire.healthy.bits_per_second > 0 ? uplink.line.send(clock_.now(), frame.size()) : Time{};
   carry(uplink.wire, std::move(frame), last_bit);
@@ -192,8 +192,8 @@ std::uint64_t Clos::link_rate(NicNumber nic, std::size_t plane) const {
   return wire.has_carrier ? wire.actual.bits_per_second : 0;
 }
 
-void Clos::carry(Wire& wire, Bytes frame, Time last_bit) {
-  if (wire.healthy.bits_per_second == 0 || !faults_.passes(wire, frame, clock_.now())) return;
+void Clos::carry(Wire& wire, CompactFrame frame, Time last_bit) {
+  if (wire.healthy.bits_per_second == 0 || !faults_.passes(wire, frame.head, clock_.now())) return;
   if (free_flights_.empty()) {
     free_flights_.push_back(flights_.size());
     flights_.emplace_back();
@@ -201,7 +201,7 @@ void Clos::carry(Wire& wire, Bytes frame, Time last_bit) {
   const std::size_t flight = free_flights_.back();
   free_flights_.pop_back();
   Flight& before = flights_[std::exchange(last_flight_, flight)];
-  before.next_frame = frame.data();
+  before.next_frame = frame.head.data();
   before.next_wire = &wire;
   flights_[flight].frame = std::move(frame);
   flights_[flight].wire = &wire;
@@ -211,7 +211,7 @@ void Clos::carry(Wire& wire, Bytes frame, Time last_bit) {
 void Clos::land(std::size_t flight) {
   __builtin_prefetch(flights_[flight].next_frame);
   __builtin_prefetch(flights_[flight].next_wire);
-  Bytes frame = std::move(flights_[flight].frame);
+  CompactFrame frame = std::move(flights_[flight].frame);
   Wire& wire = *flights_[flight].wire;
   free_flights_.push_back(flight);
   const LinkId& link = wire.link;

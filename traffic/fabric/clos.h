@@ -8,6 +8,7 @@
 #include "spec/host/network.h"
 #include "traffic/clock/clock.h"
 #include "traffic/fabric/link_faults.h"
+#include "traffic/ports/compact_frame.h"
 
 namespace mrcheck::fabric {
 
@@ -27,7 +28,7 @@ struct FabricCounters {
 // The clock must run no action once the fabric is gone.
 class Clos {
  public:
-  using Receiver = std::function<void(std::size_t plane, Bytes frame)>;
+  using Receiver = std::function<void(std::size_t plane, CompactFrame frame)>;
 
   Clos(Clock& clock, Topology topology, const DscpMap& dscp, std::uint64_t seed);
   ~Clos();
@@ -39,7 +40,7 @@ class Clos {
   // The addresses need not be those of the plan.
   void attach(NicNumber nic, const NetworkSettings& network, Receiver receiver);
   // The NIC must be attached. Frames that come faster than its link wait for it.
-  void send(NicNumber nic, std::size_t plane, Bytes frame);
+  void send(NicNumber nic, std::size_t plane, CompactFrame frame);
   // As the NIC sees it: 0 without carrier.
   std::uint64_t link_rate(NicNumber nic, std::size_t plane) const;
 
@@ -56,7 +57,7 @@ class Clos {
   struct Wire;
   // A frame on a wire.
   struct Flight {
-    Bytes frame;
+    CompactFrame frame;
     Wire* wire = nullptr;
     // Of the frame that was sent next, which mostly arrives next too. They may dangle, and are only for prefetching.
     const void* next_frame = nullptr;
@@ -64,7 +65,7 @@ class Clos {
   };
 
   Site& site(bool is_t1, std::uint32_t plane, std::uint32_t number);
-  void carry(Wire& wire, Bytes frame, Time last_bit);
+  void carry(Wire& wire, CompactFrame frame, Time last_bit);
   void land(std::size_t flight);
   void refresh_wires();
 

@@ -50,8 +50,8 @@ RoceFlow::RoceFlow(Clock& clock, Clos& clos, const DscpMap& dscp, const Settings
   Reth{.va = 0x10000, .r_key = 1, .dmalen = kPayload}.store(payload_.data());
   request_.bth.opcode = kWriteOnly;
   request_.payload = payload_;
-  clos.attach(settings.from, sender, [this](std::size_t, const Bytes& frame) { on_reply(FrameView(frame)); });
-  clos.attach(settings.to, receiver, [this](std::size_t, const Bytes& frame) { on_request(FrameView(frame)); });
+  clos.attach(settings.from, sender, [this](std::size_t, CompactFrame frame) { on_reply(FrameView(expand(std::move(frame)))); });
+  clos.attach(settings.to, receiver, [this](std::size_t, CompactFrame frame) { on_request(FrameView(expand(std::move(frame)))); });
   if (full_rate_ < 1) return;
   send_next();
   adjust_rate();
@@ -70,7 +70,7 @@ void RoceFlow::send_next() {
   request_.bth.a = ++next_ % kPacketsForEachAck == 0;
   Bytes frame = build_frame(request_);
   clock_.schedule(Line(static_cast<std::uint64_t>(rate_) + 1).send(now, frame.size()), [this] { send_next(); });
-  clos_.send(settings_.from, settings_.plane, std::move(frame));
+  clos_.send(settings_.from, settings_.plane, {std::move(frame)});
 }
 
 void RoceFlow::adjust_rate() {
@@ -111,7 +111,7 @@ void RoceFlow::reply(std::uint8_t code, std::int64_t seq, ByteSpan extension) {
   packet.bth.opcode = code;
   packet.bth.psn = Psn(seq).value();
   packet.payload = extension;
-  clos_.send(settings_.to, settings_.plane, build_frame(packet));
+  clos_.send(settings_.to, settings_.plane, {build_frame(packet)});
 }
 
 void RoceFlow::on_reply(const FrameView& frame) {

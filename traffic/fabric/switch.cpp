@@ -14,8 +14,8 @@ Switch::Slot& Switch::slot(PortNumber number) {
   return *place;
 }
 
-void Switch::receive(Time now, Bytes frame) {
-  TransitFrame transit(frame);
+void Switch::receive(Time now, CompactFrame frame) {
+  TransitFrame transit(frame.head, frame.end);
   if (!transit.is_ip()) return refuse(now, transit, {});
   const Forwarding decision = settings_.forwarder->forward(transit, site_, settings_.seed);
   if (decision.outcome == Forwarding::Outcome::kDrop) return refuse(now, transit, decision.error);
@@ -59,9 +59,10 @@ void Switch::serve(Time now, PortNumber number, Slot& at) {
   site_.wake_at(at.egress.free_at(), number);
 }
 
-void Switch::refuse(Time now, const TransitFrame& frame, const IcmpError& error) {
+void Switch::refuse(Time now, TransitFrame frame, const IcmpError& error) {
   ++discarded_;
   if (error.type == 0 || settings_.address == IpAddress{}) return;
+  frame.make_whole();
   Bytes message = build_icmp_error(frame, error, settings_.address);
   if (message.empty()) return;
   TransitFrame transit(message);

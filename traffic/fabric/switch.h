@@ -14,7 +14,7 @@ class SwitchSite : public RoutingTable {
   // Asked once, when the port is first used.
   virtual PortSettings port_settings(PortNumber port) const = 0;
   // Called as the frame starts to leave. The link's delay is the site's to add.
-  virtual void carry(PortNumber port, Bytes frame, Time last_bit) = 0;
+  virtual void carry(PortNumber port, CompactFrame frame, Time last_bit) = 0;
   // Asks for Switch::wake(when, port). A port has at most one such request open, and an idle port needs none.
   virtual void wake_at(Time when, PortNumber port) = 0;
 };
@@ -33,10 +33,10 @@ class Switch {
  public:
   Switch(SwitchSite& site, const SwitchSettings& settings) : site_(site), settings_(settings) {}
 
-  void receive(Time now, Bytes frame);
+  void receive(Time now, CompactFrame frame);
   void wake(Time now, PortNumber number);
   // Counts the frame as discarded, and sends the error, if any, to its source.
-  void refuse(Time now, const TransitFrame& frame, const IcmpError& error);
+  void refuse(Time now, TransitFrame frame, const IcmpError& error);
 
   // Makes the port if it has not been used yet.
   EgressPort& port(PortNumber number) { return slot(number).egress; }

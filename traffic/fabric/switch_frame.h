@@ -2,11 +2,13 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "spec/wire/address.h"
 #include "spec/wire/entropy.h"
 #include "spec/wire/headers.h"
 #include "spec/wire/protocol.h"
+#include "traffic/ports/compact_frame.h"
 
 namespace mrcheck {
 
@@ -21,7 +23,8 @@ class TransitFrame {
     std::uint8_t protocol = 0;  // of that header
   };
 
-  explicit TransitFrame(Bytes& frame) : frame_(frame) { locate(); }
+  // `end` is what a CompactFrame has left out.
+  explicit TransitFrame(Bytes& frame, const OmittedEnd& end = {}) : frame_(frame), end_(end) { locate(); }
 
   // The rest need this to be true.
   bool is_ip() const { return at_ != 0; }
@@ -29,7 +32,12 @@ class TransitFrame {
   Bytes& bytes() { return frame_; }
   const Bytes& bytes() const { return frame_; }
   std::size_t ip_offset() const { return at_; }
-  std::size_t packet_size() const { return frame_.size() - at_; }
+  // These two count an omitted end, which bytes() lacks until make_whole().
+  std::size_t size() const { return frame_.size() + end_.size; }
+  std::size_t packet_size() const { return size() - at_; }
+  void make_whole() { frame_ = expand({std::move(frame_), std::exchange(end_, {})}); }
+  // Leaves bytes() empty.
+  CompactFrame take() { return {std::move(frame_), end_}; }
 
   IpAddress source() const { return is_v4_ ? IpAddress::v4(Ipv4View(ip()).src()) : address_at(at_ + 8); }
   IpAddress destination() const { return is_v4_ ? IpAddress::v4(Ipv4View(ip()).dst()) : address_at(at_ + 24); }
@@ -64,6 +72,7 @@ class TransitFrame {
   void correct_checksum();
 
   Bytes& frame_;
+  OmittedEnd end_;
   std::size_t at_ = 0;
   bool is_v4_ = false;
 };

@@ -46,7 +46,7 @@ bool QueuePolicy::mark(TransitFrame& frame, std::uint32_t behind, const PortSett
   return true;
 }
 
-void EgressPort::Queue::push(Bytes&& frame) {
+void EgressPort::Queue::push(CompactFrame&& frame) {
   if (count == slots.size()) {
     std::rotate(slots.begin(), slots.begin() + head, slots.end());
     head = 0;
@@ -56,8 +56,8 @@ void EgressPort::Queue::push(Bytes&& frame) {
   slots[(head + count++) & (slots.size() - 1)] = std::move(frame);
 }
 
-Bytes EgressPort::Queue::pop() {
-  Bytes frame = std::move(slots[head]);
+CompactFrame EgressPort::Queue::pop() {
+  CompactFrame frame = std::move(slots[head]);
   head = (head + 1) & (slots.size() - 1);
   --count;
   bytes -= frame.size();
@@ -68,8 +68,8 @@ bool EgressPort::admit(TransitFrame& frame) {
   const TrafficClass which = policy_.classify(frame, settings_);
   Queue& queue = queues_[static_cast<std::size_t>(which)];
   const bool is_data = which == TrafficClass::kData;
-  if (queue.bytes + frame.bytes().size() > (is_data ? settings_.data_buffer : settings_.control_buffer)) return false;
-  queue.push(std::move(frame.bytes()));
+  if (queue.bytes + frame.size() > (is_data ? settings_.data_buffer : settings_.control_buffer)) return false;
+  queue.push(frame.take());
   ++frames_;
   if (is_data) counters_.deepest = std::max(counters_.deepest, queue.bytes);
   return true;
@@ -79,6 +79,7 @@ bool EgressPort::offer(TransitFrame& frame) {
   if (!is_up_) return false;
   if (settings_.mac.value != 0) frame.set_macs(settings_.mac, settings_.neighbour);
   if (admit(frame)) return true;
+  frame.make_whole();
   if (settings_.trims && policy_.trim(frame, settings_)) {
     ++counters_.trimmed;
     if (admit(frame)) return true;
@@ -93,7 +94,7 @@ EgressPort::Departure EgressPort::depart(Time now) {
   Departure leaving{queue.pop()};
   --frames_;
   if (settings_.marks && &queue == &queues_.back()) {
-    TransitFrame frame(leaving.frame);
+    TransitFrame frame(leaving.frame.head, leaving.frame.end);
     if (policy_.mark(frame, queue.bytes, settings_, random_)) ++counters_.marked;
   }
   ++counters_.sent;

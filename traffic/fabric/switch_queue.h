@@ -60,7 +60,7 @@ class QueuePolicy {
 class EgressPort {
  public:
   struct Departure {
-    Bytes frame;
+    CompactFrame frame;
     Time last_bit;
   };
 
@@ -86,13 +86,13 @@ class EgressPort {
  private:
   // A ring that only grows, so a steady flow allocates nothing.
   struct Queue {
-    std::vector<Bytes> slots;
+    std::vector<CompactFrame> slots;
     std::uint32_t head = 0;
     std::uint32_t count = 0;
     std::uint32_t bytes = 0;
 
-    void push(Bytes&& frame);
-    Bytes pop();
+    void push(CompactFrame&& frame);
+    CompactFrame pop();
   };
 
   bool admit(TransitFrame& frame);

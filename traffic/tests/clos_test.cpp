@@ -24,7 +24,7 @@ class SmallFabric {
 
   void listen(NicNumber nic) {
     clos.attach(nic, nic_network(clos.topology(), nic),
-                [this](std::size_t plane, Bytes frame) { landed.push_back({clock.now(), plane, std::move(frame)}); });
+                [this](std::size_t plane, CompactFrame frame) { landed.push_back({clock.now(), plane, expand(std::move(frame))}); });
   }
   std::vector<Ev> evs(NicNumber from, NicNumber to, const Via& via = {}) const {
     return paths_between(clos.topology(), from, to, via, reading::StructuredEvHalves::kPortHigh, 7).evs;
@@ -42,7 +42,7 @@ class SmallFabric {
       packet.envelope.outer = packet.envelope.ip;
       packet.envelope.outer->destination = ev.container;
     }
-    clos.send(from, ev.plane, build_frame(packet));
+    clos.send(from, ev.plane, {build_frame(packet)});
   }
   void run(Duration length = 1ms) {
     clock.run_until(clock.now() + length, [] { return false; });

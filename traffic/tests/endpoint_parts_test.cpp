@@ -1,6 +1,8 @@
 // The parts of the endpoint that stand alone. dut-adapters/tests drives the whole.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "spec/host/pattern.h"
 #include "traffic/endpoint/endpoint.h"
 
@@ -19,6 +21,32 @@ TEST(EndpointMemory, KeepsItsPatternAroundAWriteThatCrossesPages) {
   memory.read(region.address + 3, read);
   EXPECT_EQ(read, expected);
   EXPECT_EQ(memory.by_remote_key(region.local_key), nullptr);
+}
+
+// A page keeps only the place of a pattern, which must not hide a write that is damaged or misplaced.
+TEST(EndpointMemory, ReadsAsPlainBytesWouldAfterAnyWrites) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Random random(seed);
+    Memory memory(1);
+    const MemoryRegion region = memory.add(50'000, 9, true);
+    const std::uint64_t start = region.address - region.guard;
+    Bytes plain(region.length + 2 * std::size_t{region.guard});
+    fill_as_registered(plain, region, 9, start);
+    Bytes told = plain;
+    for (int round = 0; round < 40; ++round) {
+      Bytes bytes = make_pattern(seed, 8 * random.below(1000), 1 + random.below(5000));
+      if (random.chance(0.05)) ++bytes[random.below(bytes.size())];
+      const std::size_t at = random.below(plain.size() - bytes.size()) & (random.chance(0.9) ? ~7ULL : ~0ULL);
+      memory.write(start + at, bytes);
+      std::ranges::copy(bytes, &plain[at]);
+      const std::size_t from = random.below(region.length);
+      Bytes read(random.below(region.length - from));
+      memory.read(region.address + from, read);
+      ASSERT_TRUE(std::equal(read.begin(), read.end(), plain.data() + region.guard + from)) << seed;
+    }
+    for (const MemoryRun& run : memory.changes(region.address)) run.copy_to(start, told);
+    ASSERT_TRUE(told == plain) << seed;
+  }
 }
 
 TEST(EndpointPaths, GeneratedEvsAreDistinctAndWithinTheirFields) {

@@ -1,6 +1,9 @@
 #include "dut-adapters/reference/endpoint/nic.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "traffic/ports/frame_buffers.h"
 
 namespace mrcheck::reference {
 
@@ -11,32 +14,41 @@ Nic::Nic(Clock& clock, endpoint::Endpoint& engine, const Design& design, std::si
       links_(numbered_ports(planes, std::bind_front(&Nic::accept, this))),
       lines_(planes, Line(400'000'000'000)) {}
 
+template <void (Nic::*kAction)()>
+void Nic::schedule(Time when) {
+  clock_.schedule(when, [handle = handles_.make()] {
+    if (Nic* nic = handle.get()) (nic->*kAction)();
+  });
+}
+
 void Nic::accept(std::size_t plane, Bytes frame) {
   const Pipeline& pipeline = design_.pipeline;
   const Time now = clock_.now();
   const Time turn = std::max(now, next_receive_);
   if (turn - now > pipeline.receive_fifo * pipeline.receive_gap) return;
   next_receive_ = turn + pipeline.receive_gap;
-  ingress_.push_back({{now, plane}, std::move(frame)});
-  schedule(turn + pipeline.ingress, &Nic::process_next);
+  ingress_.push_back({{now, plane}, compact(std::move(frame))});
+  schedule<&Nic::process_next>(turn + pipeline.ingress);
 }
 
 void Nic::process_next() {
   Incoming next = std::move(ingress_.front());
   ingress_.pop_front();
-  design_.wrappers.incoming(engine_.device(), next.frame);
-  engine_.receive(next.frame, next.arrival);
+  Bytes frame = expand(std::move(next.frame));
+  design_.wrappers.incoming(engine_.device(), frame);
+  engine_.receive(frame, next.arrival);
+  give_back(std::move(frame));
   pump();
 }
 
 void Nic::emit_next() {
-  endpoint::Outgoing next = std::move(egress_.front());
+  Leaving next = std::move(egress_.front());
   egress_.pop_front();
-  links_[next.plane].deliver(std::move(next.frame));
+  links_[next.plane].deliver(expand(std::move(next.frame)));
 }
 
 void Nic::on_wake() {
-  wakes_.erase(wakes_.begin());
+  wakes_.pop_back();
   pump();
 }
 
@@ -49,8 +61,8 @@ void Nic::pump() {
     if (outgoing->frame.empty()) continue;
     lines_[outgoing->plane].send(now, outgoing->frame.size());
     next_send_ = now + design_.pipeline.send_gap;
-    egress_.push_back(std::move(*outgoing));
-    schedule(departure, &Nic::emit_next);
+    egress_.push_back({outgoing->plane, compact(std::move(outgoing->frame))});
+    schedule<&Nic::emit_next>(departure);
   }
   Time next = engine_.next_wake(free_planes(now));
   if (engine_.has_backlog()) {
@@ -70,15 +82,9 @@ endpoint::PlaneMask Nic::free_planes(Time now) const {
 }
 
 void Nic::wake_at(Time when) {
-  if (when == kNever || (!wakes_.empty() && *wakes_.begin() <= when)) return;
-  wakes_.insert(when);
-  schedule(when, &Nic::on_wake);
-}
-
-void Nic::schedule(Time when, void (Nic::*action)()) {
-  clock_.schedule(when, [self = std::weak_ptr(self_), action] {
-    if (const auto nic = self.lock()) ((*nic)->*action)();
-  });
+  if (when == kNever || (!wakes_.empty() && wakes_.back() <= when)) return;
+  wakes_.push_back(when);
+  schedule<&Nic::on_wake>(when);
 }
 
 }  // namespace mrcheck::reference

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "dut-adapters/reference/endpoint/design.h"
+#include "traffic/clock/weak_handle.h"
 #include "traffic/ports/callback_port.h"
+#include "traffic/ports/compact_frame.h"
 #include "traffic/ports/line.h"
 
 namespace mrcheck::reference {
@@ -22,7 +24,11 @@ class Nic {
  private:
   struct Incoming {
     endpoint::Arrival arrival;
-    Bytes frame;
+    CompactFrame frame;
+  };
+  struct Leaving {
+    std::size_t plane = 0;
+    CompactFrame frame;
   };
 
   void accept(std::size_t plane, Bytes frame);
@@ -32,7 +38,8 @@ class Nic {
   void pump();
   endpoint::PlaneMask free_planes(Time now) const;
   void wake_at(Time when);
-  void schedule(Time when, void (Nic::*action)());
+  template <void (Nic::*kAction)()>
+  void schedule(Time when);
 
   Clock& clock_;
   endpoint::Endpoint& engine_;
@@ -41,13 +48,13 @@ class Nic {
   std::vector<CallbackPort> links_;
   std::vector<Line> lines_;
   std::deque<Incoming> ingress_;
-  std::deque<endpoint::Outgoing> egress_;
+  std::deque<Leaving> egress_;
   Time next_receive_;
   Time next_send_;
-  // The wake-ups that are on the clock, which cannot cancel them.
-  std::set<Time> wakes_;
-  // Actions on the clock hold this weakly, so those that outlast the NIC do nothing.
-  std::shared_ptr<Nic*> self_ = std::make_shared<Nic*>(this);
+  // The wake-ups that are on the clock, which cannot cancel them. The earliest is last.
+  std::vector<Time> wakes_;
+  // So that actions on the clock that outlast the NIC do nothing.
+  WeakHandles<Nic> handles_{*this};
 };
 
 }  // namespace mrcheck::reference

@@ -77,7 +77,7 @@ class SimulatedSwitch final : public SwitchAdapter, private SwitchSite {
     ingress_ = number;
     Bytes copy = frame;
     const std::uint64_t overflowed = switch_.totals().overflowed;
-    switch_.receive(clock_.now(), std::move(frame));
+    switch_.receive(clock_.now(), {std::move(frame)});
     IcmpError error;
     if (switch_.totals().overflowed > overflowed) design_.on_overflow(error);
     if (error.type != 0) switch_.refuse(clock_.now(), TransitFrame(copy), error);
@@ -116,8 +116,9 @@ class SimulatedSwitch final : public SwitchAdapter, private SwitchSite {
     return settings;
   }
 
-  void carry(PortNumber number, Bytes frame, Time last_bit) override {
+  void carry(PortNumber number, CompactFrame leaving, Time last_bit) override {
     if (dead_links_.contains(number)) return;
+    Bytes frame = expand(std::move(leaving));
     Egress egress{.time = last_bit, .frame = frame, .port = number};
     design_.on_egress(egress);
     for (unsigned i = 0; i < egress.copies; ++i) {

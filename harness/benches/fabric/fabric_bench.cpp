@@ -83,6 +83,7 @@ FabricBench::FabricBench(const Scenario& scenario, const DeviceAssignment& assig
       scale_(scale_for(scenario, assignment)),
       scenario_(thinned(scenario, scale_.thinning)),
       clock_(make_clock(assignment)),
+      is_real_time_(std::ranges::any_of(assignment.devices, [](const auto& one) { return one.second->dut->is_real_time(); })),
       seed_(seed),
       first_device_(*assignment.devices.begin()->second),
       dscp_(first_device_.lab.dscp.value_or(DscpMap{})),
@@ -107,6 +108,7 @@ void FabricBench::add_endpoint(NicNumber nic) {
     settings.wait_for_port = longest_wait_for_a_port(scenario_, clos_.topology(), nic);
     settings.is_judged = assignment_.with_monitors;
     settings.keeps_events = assignment_.keeps_events;
+    settings.is_in_real_time = is_real_time_;
     // A call to another process costs far more than one within this.
     if (!is_in_process(file)) settings.poll_interval = 4 * tick_;
     device = file.dut->open(*clock_, seed);
@@ -308,13 +310,16 @@ FabricOutcome FabricBench::finish(const RunEnding& ending) {
   }
   for (const auto& entry : endpoints_) {
     FabricEndpoint& endpoint = *entry.second;
-    if (const auto failure = catch_stop([&] { endpoint.timing_checkpoint(endpoint.finding_count()); }).stop)
+    if (const auto failure = catch_stop([&] { endpoint.timing_checkpoint(); }).stop)
       endpoint.note_stall(failure->reason);
     outcome.stall = endpoint.stall().value_or(outcome.stall);
   }
   if (!outcome.stop && !outcome.stall.empty()) outcome.stop = {Verdict::kInconclusive, outcome.stall};
   for (const auto& [nic, endpoint] : endpoints_) {
-    if (endpoint->findings() != nullptr) outcome.endpoints.push_back(endpoint->finish_judging());
+    if (!endpoint->is_judged()) continue;
+    EndpointOutcome& judged = outcome.endpoints.emplace_back(endpoint->finish_judging());
+    if (!assignment_.keeps_every_capture && nic != scenario_.device_at && judged.findings.list().empty())
+      judged.log.forget_all();
   }
   if (timeline_) add_measurements(outcome);
   outcome.diagnosis = diagnose_paths();

@@ -45,6 +45,7 @@ class FabricBench {
   const Scale scale_;
   const Scenario scenario_;
   const std::unique_ptr<Clock> clock_;
+  const bool is_real_time_;
   const std::uint64_t seed_;
   const DeviceFile& first_device_;
   const DscpMap dscp_;

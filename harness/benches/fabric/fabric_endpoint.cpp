@@ -35,14 +35,14 @@ FabricEndpoint::FabricEndpoint(Clock& clock, Clos& clos, Device device, Endpoint
       .timing = DeviceTiming{settings_.timing.reaction_time + settings_.wait_for_port, settings_.timing.frame_gap},
       .port_skew = settings_.port_skew,
       .fixed_base_rtt = settings_.fixed_base_rtt};
-  judge_ = std::make_unique<JudgedEndpoint>(nic(), clos.topology().planes, judging, settings_.keeps_events);
+  judge_ = std::make_unique<DeferredJudge>(nic(), clos.topology().planes, judging, settings_.keeps_events, settings_.is_in_real_time);
 }
 
 void FabricEndpoint::set_up() {
   begin_recording(settings_.network);
   configure(settings_.network);
   clos_.attach(nic(), settings_.network,
-               [this](std::size_t plane, Bytes frame) { to_device(std::move(frame), plane); });
+               [this](std::size_t plane, CompactFrame frame) { to_device(std::move(frame), plane); });
   for (std::size_t plane = 0; plane < link_rates_.size(); ++plane) {
     port(plane).on_receive([this, plane](Bytes frame) { from_device(std::move(frame), plane); });
   }
@@ -84,29 +84,39 @@ void FabricEndpoint::connect(Qpn qpn, QpAttributes attributes, FabricEndpoint& p
   if (&flow.sender() == this) sending_[{attributes.peer_address, attributes.peer_qpn}] = &flow;
 }
 
-FrameView FabricEndpoint::tap(const Bytes& frame, std::size_t plane, Direction direction) {
-  if (!judge_) return FrameView(frame, UdpPorts::only(*settings_.network.udp_port));
-  return judge_->observe(FrameEvent{.time = clock_.now(),
-                                    .bytes = frame,
-                                    .wire_length = static_cast<std::uint32_t>(frame.size()),
-                                    .port = static_cast<std::uint16_t>(plane),
-                                    .direction = direction});
+FrameView FabricEndpoint::view_of(const Bytes& frame) const {
+  return FrameView(frame, UdpPorts::only(*settings_.network.udp_port));
+}
+
+void FabricEndpoint::tap(const FrameView& frame, const OmittedEnd& end, std::size_t plane, Direction direction) {
+  if (!judge_) return;
+  judge_->observe(
+      {.time = clock_.now(), .bytes = frame.bytes(), .port = static_cast<std::uint16_t>(plane), .direction = direction},
+      end);
 }
 
 void FabricEndpoint::from_device(Bytes frame, std::size_t plane) {
-  if (const FrameView view = tap(frame, plane, Direction::kFromDevice); view.kind() == PacketKind::kWrite) {
+  const FrameView view = view_of(frame);
+  const OmittedEnd end = omissible_end(view);
+  tap(view, end, plane, Direction::kFromDevice);
+  if (view.kind() == PacketKind::kEndpointResponse) --endpoint_requests_;
+  if (view.kind() == PacketKind::kWrite) {
     const auto found = sending_.find({view.destination(), view.bth().dqp()});
     if (found != sending_.end()) found->second->meter().on_sent(view, plane, clock_.now());
   }
-  clos_.send(nic(), plane, std::move(frame));
+  clos_.send(nic(), plane, compact(std::move(frame), end));
 }
 
-void FabricEndpoint::to_device(Bytes frame, std::size_t plane) {
+void FabricEndpoint::to_device(CompactFrame arrived, std::size_t plane) {
   if (!clos_.faults().empty() && clos_.link_rate(nic(), plane) == 0) return;
   // In real time, frames go on while the device is being told that its link is back, and it may drop them until then.
   if (link_rates_[plane] == 0) return;
   last_arrival_ = clock_.now();
-  const FrameView view = tap(frame, plane, Direction::kToDevice);
+  const OmittedEnd end = arrived.end;
+  Bytes frame = expand(std::move(arrived));
+  const FrameView view = view_of(frame);
+  tap(view, end, plane, Direction::kToDevice);
+  if (view.kind() == PacketKind::kEndpointRequest) ++endpoint_requests_;
   const bool is_feedback = view.kind() == PacketKind::kSack || view.kind() == PacketKind::kNack;
   const auto found = is_feedback || view.kind() == PacketKind::kWrite ? qps_.find(view.bth().dqp()) : qps_.end();
   if (found != qps_.end()) {
@@ -160,8 +170,12 @@ void FabricEndpoint::announce_ports() {
   }
 }
 
+void FabricEndpoint::timing_checkpoint() {
+  if (stall_detector() != nullptr) EndpointDriver::timing_checkpoint(finding_count());
+}
+
 void FabricEndpoint::service() {
-  check_timing(finding_count());
+  if (stall_detector() != nullptr) check_timing(finding_count());
   if (stall()) return;
   for (std::size_t plane = 0; plane < link_rates_.size() && !clos_.faults().empty(); ++plane) {
     if (link_rates_[plane] != clos_.link_rate(nic(), plane)) follow_links();

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/benches/fabric/judged_endpoint.h"
+#include "harness/benches/fabric/deferred_judge.h"
 #include "harness/driver/endpoint_driver.h"
 #include "traffic/fabric/address_plan.h"
 #include "traffic/fabric/clos.h"
@@ -26,6 +26,7 @@ struct EndpointSettings {
   Duration poll_interval{};
   bool is_judged = false;
   bool keeps_events = false;
+  bool is_in_real_time = false;  // as any device of the scenario is
 };
 
 // A QP's paths, as the device and the judge know them. Empty for a device that picks its own.
@@ -43,12 +44,14 @@ class FabricEndpoint : public EndpointDriver {
 
   const EndpointSettings& settings() const { return settings_; }
   NicNumber nic() const { return settings_.nic; }
-  // Null if it is not judged.
-  const Findings* findings() const { return judge_ ? &judge_->findings() : nullptr; }
+  bool is_judged() const { return judge_ != nullptr; }
+  // Whether its judge has seen it break a must.
+  bool has_failed() { return judge_ && judge_->findings().first_failure() != kNever; }
   bool owes_endpoint_response() const {
-    return judge_ && judge_->has_unanswered_endpoint_request() && claims(Capability::kEndpointOps);
+    return judge_ && endpoint_requests_ > 0 && claims(Capability::kEndpointOps);
   }
-  std::size_t finding_count() const { return judge_ ? judge_->findings().list().size() : 0; }
+  // In real time, tells the judge whether the tester has kept up so far.
+  void timing_checkpoint();
   // Nothing may be recorded afterwards. Needs a judge.
   EndpointOutcome finish_judging() { return judge_->finish(clock_.now()); }
 
@@ -75,9 +78,11 @@ class FabricEndpoint : public EndpointDriver {
 
   const Paths& paths_to(const FabricEndpoint& peer, const Via& via);
   std::optional<ProfileId> cc_profile_for(const CcProfile& congestion);
-  FrameView tap(const Bytes& frame, std::size_t plane, Direction direction);
+  std::size_t finding_count() { return judge_ ? judge_->findings().list().size() : 0; }
+  FrameView view_of(const Bytes& frame) const;
+  void tap(const FrameView& frame, const OmittedEnd& end, std::size_t plane, Direction direction);
   void from_device(Bytes frame, std::size_t plane);
-  void to_device(Bytes frame, std::size_t plane);
+  void to_device(CompactFrame arrived, std::size_t plane);
   void tell_link_rate(std::size_t plane, std::uint64_t rate);
   void announce_ports();
 
@@ -85,7 +90,8 @@ class FabricEndpoint : public EndpointDriver {
   Clos& clos_;
   const EndpointSettings settings_;
   const std::uint64_t seed_;
-  std::unique_ptr<JudgedEndpoint> judge_;
+  std::unique_ptr<DeferredJudge> judge_;
+  std::int64_t endpoint_requests_ = 0;  // that it has not answered
 
   std::unordered_map<Qpn, Qp> qps_;
   // By the peer's address and QPN, which is all that a write names.

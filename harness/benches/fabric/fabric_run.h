@@ -20,6 +20,8 @@ struct DeviceAssignment {
   bool with_monitors = true;
   // So that each endpoint can be judged again.
   bool keeps_events = false;
+  // Off keeps only the captures of the scenario's `device_at`, and of the endpoints that have findings.
+  bool keeps_every_capture = true;
 };
 
 // What was recorded of one run of a scenario.

@@ -113,13 +113,10 @@ void Flow::post() {
 bool Flow::is_in_memory(const Message& message) {
   // In pieces that stay in the processor's cache.
   constexpr std::size_t kPiece = 64 << 10;
-  thread_local Bytes expected;
   for (std::size_t done = 0; done < message.length; done += kPiece) {
-    expected.resize(std::min<std::size_t>(kPiece, message.length - done));
-    fill_pattern(expected, source_seed_, source_offset_of(message.number) + done);
-    if (receiver_.adapter().read_memory(target_.address + offset_of(message.number) + done, expected.size()) !=
-        expected)
-      return false;
+    const std::size_t size = std::min<std::size_t>(kPiece, message.length - done);
+    const Bytes found = receiver_.adapter().read_memory(target_.address + offset_of(message.number) + done, size);
+    if (found.size() != size || !is_pattern(found, source_seed_, source_offset_of(message.number) + done)) return false;
   }
   return true;
 }
@@ -133,15 +130,14 @@ bool Flow::check(const Message& message) {
     recheck_at_ = clock_.now() + receiver_.settings().timing.reaction_time;
     return false;
   }
-  const Findings* senders = sender_.findings();
-  const bool sender_may_be_to_blame = senders != nullptr && senders->first_failure() != kNever;
-  if (!is_intact && (message.is_contested || sender_may_be_to_blame)) return true;
+  // A sender that has broken a rule may be to blame.
+  if (!is_intact && (message.is_contested || sender_.has_failed())) return true;
   std::string complaint;
   if (!is_intact) {
     complaint = fmt::format("a {}-byte {} from NIC {} has completed, but memory at {:#x} holds something else",
                             message.length, traffic_.immediate ? "WriteIMM" : "write", sender_.nic(),
                             target_.address + offset_of(message.number));
-    if (receiver_.findings() == nullptr && damage_.empty()) damage_ = complaint;
+    if (!receiver_.is_judged() && damage_.empty()) damage_ = complaint;
   }
   receiver_.record(
       Expectation{traffic_.immediate ? Req::WIMM_01 : Req::SEG_08, is_intact, clock_.now(), {}, std::move(complaint)});

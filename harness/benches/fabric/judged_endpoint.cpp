@@ -22,17 +22,14 @@ JudgedEndpoint::JudgedEndpoint(NicNumber nic, std::size_t planes, const JudgeSet
   if (keeps_events) judge_.record(0);
 }
 
-FrameView JudgedEndpoint::observe(const FrameEvent& event) {
+void JudgedEndpoint::observe(const FrameEvent& event) {
   const FrameView view = judge_.observe(event);
   const bool is_from_device = event.direction == Direction::kFromDevice;
   outcome_.log.add_headers(event.time, view, event.port, is_from_device);
   if (view.kind() == PacketKind::kWrite) (is_from_device ? outcome_.was_requester : outcome_.was_responder) = true;
-  if (view.kind() == PacketKind::kEndpointRequest && !is_from_device) ++endpoint_requests_;
-  if (view.kind() == PacketKind::kEndpointResponse && is_from_device) --endpoint_requests_;
   for (const auto& found = findings().list(); findings_seen_ < found.size(); ++findings_seen_) {
     if (info(found[findings_seen_].requirement).level != Level::kMay) outcome_.log.close_soon();
   }
-  return view;
 }
 
 EndpointOutcome JudgedEndpoint::finish(Time end) {

@@ -25,19 +25,23 @@ struct EndpointOutcome {
 class JudgedEndpoint {
  public:
   JudgedEndpoint(NicNumber nic, std::size_t planes, const JudgeSettings& settings, bool keeps_events);
+  JudgedEndpoint(const JudgedEndpoint&) = delete;
+  JudgedEndpoint& operator=(const JudgedEndpoint&) = delete;
 
-  FrameView observe(const FrameEvent& event);
-  void observe(const HostEvent& event) { judge_.observe(event); }
+  // Where to give it the events.
+  const EventSink& sink() const { return sink_; }
   const Findings& findings() const { return judge_.findings(); }
-  bool has_unanswered_endpoint_request() const { return endpoint_requests_ > 0; }
   // Nothing may be observed afterwards.
   EndpointOutcome finish(Time end);
 
  private:
+  void observe(const FrameEvent& event);
+
   RecordingJudge judge_;
   EndpointOutcome outcome_;
   std::size_t findings_seen_ = 0;
-  std::int64_t endpoint_requests_ = 0;
+  const EventSink sink_{[this](const FrameEvent& event) { observe(event); },
+                        [this](const HostEvent& event) { judge_.observe(event); }};
 };
 
 }  // namespace mrcheck::fabric

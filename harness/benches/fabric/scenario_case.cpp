@@ -87,6 +87,7 @@ class ScenarioCase final : public CaseBench {
         assignment_(assignment_for(*context.test.scenario, context.device)),
         bench_(*context.test.scenario, assignment_, context.seed) {
     assignment_.keeps_events = context.settings.keep_captures;
+    assignment_.keeps_every_capture = false;
   }
 
   void run() override { bench_.run(); }
@@ -146,9 +147,7 @@ void replay_scenario(JsonLines& events, const std::string& capture, const Claims
     const JudgeSettings settings = read_judge_settings(events.next(), claims);
     // No capture is made of it, so its planes do not matter.
     JudgedEndpoint endpoint(nic, 1, settings, false);
-    const EventSink sink{[&](const FrameEvent& event) { endpoint.observe(event); },
-                         [&](const HostEvent& event) { endpoint.observe(event); }};
-    endpoints.push_back(endpoint.finish(read_events(events, capture, settings.ports, sink)));
+    endpoints.push_back(endpoint.finish(read_events(events, capture, settings.ports, endpoint.sink())));
   }
   add_up(outcome, endpoints);
 }

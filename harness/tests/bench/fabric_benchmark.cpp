@@ -49,7 +49,7 @@ class Source {
     const Bytes& frame = frames_[sent_++ % frames_.size()];
     if (arrived_.empty()) arrived_.push_back(frame);
     std::copy_n(frame.begin(), frame.size() - kPayload - kIcrcSize, arrived_.back().begin());
-    clos_.send(nic_, plane_, std::move(arrived_.back()));
+    clos_.send(nic_, plane_, {std::move(arrived_.back())});
     arrived_.pop_back();
     clock_.schedule(line_.send(clock_.now(), frame.size()), [this] { send(); });
   }
@@ -73,9 +73,9 @@ void switches_and_links(benchmark::State& state) {
   std::vector<Bytes> arrived;
   std::uint64_t arrivals = 0;
   for (NicNumber nic = 0; nic < topology.nics(); ++nic) {
-    clos.attach(nic, nic_network(topology, nic), [&](std::size_t, Bytes frame) {
+    clos.attach(nic, nic_network(topology, nic), [&](std::size_t, CompactFrame frame) {
       ++arrivals;
-      arrived.push_back(std::move(frame));
+      arrived.push_back(expand(std::move(frame)));
     });
     for (std::uint32_t plane = 0; plane < topology.planes; ++plane)
       sources.emplace_back(clock, clos, nic, plane, arrived);

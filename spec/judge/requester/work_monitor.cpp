@@ -133,12 +133,10 @@ void WorkMonitor::check_fields(const SeenFrame& seen, Seq seq, const Message& me
   context_.check(Req::SEG_02, packet.va == request.remote_address + offset, seen.at("reth.va"),
                  "va is {:#x}, expected {:#x}", packet.va, request.remote_address + offset);
 
-  expected_payload_.resize(std::min(size, frame.payload().size()));
-  fill_pattern(expected_payload_, message.source->fill_seed,
-               request.local_address - message.source->region.address + offset);
+  const ByteSpan payload = frame.payload().first(std::min(size, frame.payload().size()));
   // Wrong bytes land at the right address, which is the same harm as the reverse.
-  const bool right_bytes = std::equal(expected_payload_.begin(), expected_payload_.end(), frame.payload().begin());
-  if (right_bytes) return;
+  if (is_pattern(payload, message.source->fill_seed, request.local_address - message.source->region.address + offset))
+    return;
   if (model_.was_sent(seq)) context_.breach(Req::LOSS_06, seen.at(), "the payload differs from the first copy's");
   context_.breach(Req::SEG_02, seen.at(), "the payload is not the part of the message that belongs at va {:#x}",
                   packet.va);

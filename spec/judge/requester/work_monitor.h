@@ -32,7 +32,6 @@ class WorkMonitor {
   const SendModel& model_;
   const PostedWork& work_;
   std::optional<Where> idle_without_request_;
-  Bytes expected_payload_;
 };
 
 }  // namespace mrcheck

@@ -135,6 +135,18 @@ class Defects(unittest.TestCase):
         self.assertEqual(done.status, 1)
         self.assertRegex(done.printed, "SEG-08(.|\n)*has completed, but memory")
 
+    def test_a_wrong_byte_is_found_although_payloads_are_not_stored(self) -> None:
+        for defect, message, rule in [("last-address-not-advanced", 16384, "SEG-02"),
+                                      ("last-word-of-region-lost", 16384, "SEG-08"),
+                                      ("pad-is-placed", 16381, "SEG-08"),
+                                      ("padded-write-bad-icrc", 16381, "WIRE-13"),
+                                      ("status-written-to-source", 16384, "SEG-13")]:
+            with self.subTest(defect):
+                step = f"permutation: {{nics: 0..7, message: {message}, depth: 4, count: 4}}"
+                done = run_text(scenario(step), f"reference:{defect}")
+                self.assertEqual(done.status, 1)
+                self.assertIn(rule, [finding["requirement"] for finding in done.result["findings"]])
+
 
 class Verdicts(unittest.TestCase):
     def test_no_legal_variant_is_accused(self) -> None:

@@ -6,9 +6,9 @@
 
 #include "harness/recorder/coverage_json.h"
 #include "harness/recorder/event_json.h"
+#include "harness/recorder/event_line.h"
 #include "harness/recorder/foreign_payload.h"
 #include "harness/recorder/json_lines.h"
-#include "spec/base/private_text.h"
 #include "traffic/capture/reader.h"
 
 namespace mrcheck {
@@ -107,7 +107,7 @@ void RecordingJudge::end_burst() {
 
 void RecordingJudge::observe(const HostEvent& event) {
   if (packer_ || !events_.empty()) {
-    const std::string line = without_private_text_in_json(json_text(event));
+    const std::string line = event_line(event);
     end_burst();
     add_line(line);
     if (packer_) packer_->add(line);

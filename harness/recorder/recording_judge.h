@@ -22,6 +22,10 @@ class RecordingJudge {
   // Before the first event. If there are more frames than the capture keeps, the events hold them all, packed.
   void record(std::uint64_t max_frames);
 
+  std::size_t packed_bytes() const { return packer_ ? packer_->size() : 0; }
+  // For when the packed events will be too many to store.
+  void discard_packed_events() { packer_.reset(); }
+
   // Before record().
   void count_coverage(const DeclaredLimits& limits);
 

@@ -10,27 +10,34 @@ bool holds_segment(const FrameView& frame, const IpAddress& segment) {
   return false;
 }
 
-bool carries(const FrameView& frame, EvFormat format, const Ev& ev, reading::StructuredEvHalves order) {
-  if (is_srv6(format)) {
-    return frame.outer_ip() && frame.outer_destination() == ev.container &&
-           (format == EvFormat::kSrv6 || holds_segment(frame, ev.segment));
+template <class IsCarried>
+std::optional<std::size_t> find_carried(const EvProfile& profile, std::size_t plane, IsCarried is_carried) {
+  std::optional<std::size_t> elsewhere;
+  for (std::size_t i = 0; i < profile.evs.size(); ++i) {
+    if (!is_carried(profile.evs[i])) continue;
+    if (profile.evs[i].plane == plane) return i;
+    elsewhere = i;
   }
-  if (format == EvFormat::kUdpPort) return frame.udp().sport() == ev.value;
-  const Entropy wanted = Entropy::unpack(ev.value, order);
-  return frame.ipv6() ? frame.entropy() == wanted : frame.udp().sport() == wanted.port;
+  return elsewhere;
 }
 
 }  // namespace
 
 std::optional<std::size_t> find_ev(const EvProfile& profile, const FrameView& frame, std::size_t plane,
                                    reading::StructuredEvHalves order) {
-  std::optional<std::size_t> elsewhere;
-  for (std::size_t i = 0; i < profile.evs.size(); ++i) {
-    if (!carries(frame, profile.format, profile.evs[i], order)) continue;
-    if (profile.evs[i].plane == plane) return i;
-    elsewhere = i;
+  if (is_srv6(profile.format)) {
+    if (!frame.outer_ip()) return std::nullopt;
+    return find_carried(profile, plane, [&, container = frame.outer_destination()](const Ev& ev) {
+      return ev.container == container && (profile.format == EvFormat::kSrv6 || holds_segment(frame, ev.segment));
+    });
   }
-  return elsewhere;
+  const Entropy entropy = frame.entropy();
+  if (profile.format == EvFormat::kUdpPort)
+    return find_carried(profile, plane, [&](const Ev& ev) { return entropy.port == ev.value; });
+  return find_carried(profile, plane, [&](const Ev& ev) {
+    const Entropy wanted = Entropy::unpack(ev.value, order);
+    return frame.ipv6() ? entropy == wanted : entropy.port == wanted.port;
+  });
 }
 
 }  // namespace mrcheck

@@ -30,7 +30,9 @@ class WeakHandles {
     std::uint64_t generation;
 
     // Null once the owner has ended.
-    Owner* get() const { return slot->generation.load(std::memory_order_relaxed) == generation ? slot->owner : nullptr; }
+    Owner* get() const {
+      return slot->generation.load(std::memory_order_relaxed) == generation ? slot->owner : nullptr;
+    }
   };
 
   explicit WeakHandles(Owner& owner) {

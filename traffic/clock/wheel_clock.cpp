@@ -40,6 +40,8 @@ void WheelClock::run_first_of_now() {
   slots_[place].first = next;
   occupied_[place / 64] ^= std::uint64_t{next == kNone} << place % 64;
   --on_wheel_;
+  // While this action runs, the next one comes into the processor's cache.
+  if (on_wheel_ > 0) __builtin_prefetch(&entries_[slots_[slot_of(next_on_wheel())].first]);
   std::function<void()> action;
   action.swap(entries_[entry].action);
   action();

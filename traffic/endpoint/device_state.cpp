@@ -67,8 +67,7 @@ void stamp(Header& header, Time departure) {
 }  // namespace
 
 DevicePolicies standard_device_policies() {
-  return {
-      .is_intact = is_intact, .read_request = read_request, .echo_timestamp = echo_timestamp, .encode = encode};
+  return {.is_intact = is_intact, .read_request = read_request, .echo_timestamp = echo_timestamp, .encode = encode};
 }
 
 DeviceState::DeviceState(Claims claimed, DevicePolicies chosen, std::uint64_t seed)

@@ -139,7 +139,10 @@ void Memory::write(std::uint64_t address, ByteSpan bytes) {
   const std::uint64_t offset = address - area.start();
   const std::size_t size = std::min(bytes.size(), area.size() - offset);
   for_each_page(offset, size, [&](auto page, auto within, auto done, auto count) {
-    MemoryPage& written = area.pages[page];
+    // Fresh memory is mostly written in order, and then the tree need not be searched.
+    const bool is_last = !area.pages.empty() && area.pages.rbegin()->first == page;
+    MemoryPage& written =
+        is_last ? area.pages.rbegin()->second : area.pages.try_emplace(area.pages.end(), page)->second;
     if (written.try_write(within, bytes.subspan(done, count))) return;
     Bytes content;
     area.read_page(page, content);

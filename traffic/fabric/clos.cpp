@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "traffic/fabric/address_plan.h"
+#include "traffic/fabric/prefetch_object.h"
 #include "traffic/fabric/switch.h"
 #include "traffic/ports/line.h"
 
@@ -96,7 +97,12 @@ class Clos::Site final : public SwitchSite {
   }
 
  private:
-  static Route out_of(PortNumber port) { return {.action = Route::Action::kHash, .ports = {port}}; }
+  Route out_of(PortNumber port) const {
+    model_.prefetch_port(port);
+    if (port < wires_.size()) prefetch_object(wires_[port].get());
+    return {.action = Route::Action::kHash, .ports = {port}};
+  }
+
   bool is_t1() const { return own_.kind == Usid::Kind::kT1; }
 
   LinkId link_at(PortNumber port) const {
@@ -200,17 +206,23 @@ void Clos::carry(Wire& wire, CompactFrame frame, Time last_bit) {
   }
   const std::size_t flight = free_flights_.back();
   free_flights_.pop_back();
-  Flight& before = flights_[std::exchange(last_flight_, flight)];
-  before.next_frame = frame.head.data();
-  before.next_wire = &wire;
+  Flight& earlier = flights_[last_flights_.front()];
+  last_flights_ = {last_flights_.back(), flight};
+  earlier.later_flight = &flights_[flight];
+  earlier.later_frame = frame.head.data();
+  earlier.later_wire = &wire;
+  earlier.later_site = wire.far_switch;
   flights_[flight].frame = std::move(frame);
   flights_[flight].wire = &wire;
   clock_.schedule(last_bit + wire.actual.delay, [this, flight] { land(flight); });
 }
 
 void Clos::land(std::size_t flight) {
-  __builtin_prefetch(flights_[flight].next_frame);
-  __builtin_prefetch(flights_[flight].next_wire);
+  constexpr std::size_t kUsualHeaders = 128;
+  prefetch_object(flights_[flight].later_flight);
+  prefetch_object<std::uint8_t, kUsualHeaders>(flights_[flight].later_frame);
+  prefetch_object(flights_[flight].later_wire);
+  prefetch_object(flights_[flight].later_site);
   CompactFrame frame = std::move(flights_[flight].frame);
   Wire& wire = *flights_[flight].wire;
   free_flights_.push_back(flight);

@@ -1,6 +1,7 @@
 // A topology that carries frames. A switch or a link is made when the first frame needs it.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -59,9 +60,12 @@ class Clos {
   struct Flight {
     CompactFrame frame;
     Wire* wire = nullptr;
-    // Of the frame that was sent next, which mostly arrives next too. They may dangle, and are only for prefetching.
-    const void* next_frame = nullptr;
-    const void* next_wire = nullptr;
+    // Of a frame that was sent a little later, which mostly arrives a little later too. They may dangle, and are only
+    // for prefetching.
+    const Flight* later_flight = nullptr;
+    const std::uint8_t* later_frame = nullptr;
+    const Wire* later_wire = nullptr;
+    const Site* later_site = nullptr;
   };
 
   Site& site(bool is_t1, std::uint32_t plane, std::uint32_t number);
@@ -80,7 +84,7 @@ class Clos {
   std::map<IpAddress, NicNumber> unplanned_addresses_;
   std::vector<Flight> flights_;
   std::vector<std::size_t> free_flights_;
-  std::size_t last_flight_ = 0;
+  std::array<std::size_t, 2> last_flights_{};  // the older first
   std::uint64_t hops_ = 0;
 };
 

@@ -50,8 +50,10 @@ RoceFlow::RoceFlow(Clock& clock, Clos& clos, const DscpMap& dscp, const Settings
   Reth{.va = 0x10000, .r_key = 1, .dmalen = kPayload}.store(payload_.data());
   request_.bth.opcode = kWriteOnly;
   request_.payload = payload_;
-  clos.attach(settings.from, sender, [this](std::size_t, CompactFrame frame) { on_reply(FrameView(expand(std::move(frame)))); });
-  clos.attach(settings.to, receiver, [this](std::size_t, CompactFrame frame) { on_request(FrameView(expand(std::move(frame)))); });
+  clos.attach(settings.from, sender,
+              [this](std::size_t, CompactFrame frame) { on_reply(FrameView(expand(std::move(frame)))); });
+  clos.attach(settings.to, receiver,
+              [this](std::size_t, CompactFrame frame) { on_request(FrameView(expand(std::move(frame)))); });
   if (full_rate_ < 1) return;
   send_next();
   adjust_rate();

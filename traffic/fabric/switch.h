@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "traffic/fabric/prefetch_object.h"
 #include "traffic/fabric/switch_forwarding.h"
 #include "traffic/fabric/switch_queue.h"
 
@@ -43,6 +44,10 @@ class Switch {
   // Null for a port that has not been used.
   const EgressPort* used_port(PortNumber number) const {
     return number < slots_.size() && slots_[number] ? &slots_[number]->egress : nullptr;
+  }
+  // A frame is about to be queued there.
+  [[gnu::always_inline]] void prefetch_port(PortNumber number) const {
+    if (number < slots_.size()) prefetch_object(slots_[number].get());
   }
   // The sum over all ports, but the greatest `deepest`.
   PortCounters totals() const;

@@ -47,20 +47,27 @@ bool QueuePolicy::mark(TransitFrame& frame, std::uint32_t behind, const PortSett
 }
 
 void EgressPort::Queue::push(CompactFrame&& frame) {
-  if (count == slots.size()) {
+  bytes += frame.size();
+  if (count++ == 0) {
+    first = std::move(frame);
+    return;
+  }
+  const std::size_t in_ring = count - 2;
+  if (in_ring == slots.size()) {
     std::rotate(slots.begin(), slots.begin() + head, slots.end());
     head = 0;
     slots.resize(std::max<std::size_t>(2, 2 * slots.size()));
   }
-  bytes += frame.size();
-  slots[(head + count++) & (slots.size() - 1)] = std::move(frame);
+  slots[(head + in_ring) & (slots.size() - 1)] = std::move(frame);
 }
 
 CompactFrame EgressPort::Queue::pop() {
-  CompactFrame frame = std::move(slots[head]);
-  head = (head + 1) & (slots.size() - 1);
-  --count;
+  CompactFrame frame = std::move(first);
   bytes -= frame.size();
+  if (--count > 0) {
+    first = std::move(slots[head]);
+    head = (head + 1) & (slots.size() - 1);
+  }
   return frame;
 }
 

@@ -84,11 +84,13 @@ class EgressPort {
   void set_up(bool up);
 
  private:
-  // A ring that only grows, so a steady flow allocates nothing.
+  // Most queues never hold more than `first`. The others wait in a ring that only grows, so a steady flow allocates
+  // nothing.
   struct Queue {
+    CompactFrame first;
     std::vector<CompactFrame> slots;
     std::uint32_t head = 0;
-    std::uint32_t count = 0;
+    std::uint32_t count = 0;  // with the first
     std::uint32_t bytes = 0;
 
     void push(CompactFrame&& frame);

@@ -23,8 +23,9 @@ class SmallFabric {
   explicit SmallFabric(const Topology& topology) : clos(clock, topology, {}, 1) {}
 
   void listen(NicNumber nic) {
-    clos.attach(nic, nic_network(clos.topology(), nic),
-                [this](std::size_t plane, CompactFrame frame) { landed.push_back({clock.now(), plane, expand(std::move(frame))}); });
+    clos.attach(nic, nic_network(clos.topology(), nic), [this](std::size_t plane, CompactFrame frame) {
+      landed.push_back({clock.now(), plane, expand(std::move(frame))});
+    });
   }
   std::vector<Ev> evs(NicNumber from, NicNumber to, const Via& via = {}) const {
     return paths_between(clos.topology(), from, to, via, reading::StructuredEvHalves::kPortHigh, 7).evs;

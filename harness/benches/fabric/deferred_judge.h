@@ -8,12 +8,19 @@
 
 namespace mrcheck::fabric {
 
+// What the judges of one scenario share.
+struct SharedJudging {
+  // For each judge. With 0 nothing waits, which real time needs: judging a whole backlog would stall the tester.
+  std::size_t backlog_bytes = 0;
+  // Of all their events so far. If those cannot all be stored, none are kept.
+  std::size_t packed_bytes = 0;
+};
+
 // A JudgedEndpoint behind an EventBacklog. The judge catches up when the backlog is full, and before it answers any
 // question. It takes memory only from its first event until finish().
 class DeferredJudge {
  public:
-  // With `is_prompt`, nothing waits. Real time needs that, because judging a whole backlog would stall the tester.
-  DeferredJudge(NicNumber nic, std::size_t planes, JudgeSettings settings, bool keeps_events, bool is_prompt);
+  DeferredJudge(NicNumber nic, std::size_t planes, JudgeSettings settings, bool keeps_events, SharedJudging& shared);
 
   // `end` is the frame's omissible_end().
   void observe(const FrameEvent& event, const OmittedEnd& end);
@@ -26,7 +33,7 @@ class DeferredJudge {
   JudgedEndpoint& caught_up();
 
   EventBacklog backlog_;
-  const bool is_prompt_;
+  SharedJudging& shared_;
   const bool keeps_events_;
   const NicNumber nic_;
   const std::size_t planes_;

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "spec/base/prefetch.h"
+#include "traffic/fabric/prefetch_object.h"
 #include "traffic/ports/frame_buffers.h"
 
 namespace mrcheck::fabric {
@@ -24,10 +26,9 @@ struct Record {
 
 void EventBacklog::add(const FrameEvent& event, const OmittedEnd& end) {
   constexpr std::size_t kJumboFrame = 10'000;
-  static_assert(kFull / sizeof(HostEvent) < UINT16_MAX);
-  assert(!is_full());
+  assert(host_events_.size() <= UINT16_MAX);
   // Growing step by step would leave unused memory behind.
-  records_.reserve(kFull + kJumboFrame);
+  records_.reserve(capacity_ + kJumboFrame);
   const ByteSpan kept = event.bytes.first(event.bytes.size() - end.size);
   const Record record{event.time,
                       end,
@@ -38,6 +39,8 @@ void EventBacklog::add(const FrameEvent& event, const OmittedEnd& end) {
   const auto* first = reinterpret_cast<const std::uint8_t*>(&record);
   records_.insert(records_.end(), first, first + sizeof record);
   records_.insert(records_.end(), kept.begin(), kept.end());
+  // The next frame would otherwise wait for this memory.
+  for (std::size_t line = 1; line <= 3; ++line) prefetch_for_writing(bytes_beyond(&records_.back(), line * kCacheLine));
 }
 
 void EventBacklog::add(HostEvent event) { host_events_.push_back(std::move(event)); }
@@ -48,6 +51,7 @@ void EventBacklog::drain(const EventSink& sink) {
     for (; told < count; ++told) sink.host(host_events_[told]);
   };
   for (ByteSpan rest = records_; !rest.empty();) {
+    prefetch_object<std::uint8_t, 3 * kCacheLine>(&rest[std::min(rest.size() - 1, 8 * kCacheLine)]);
     Record record;
     std::memcpy(&record, rest.data(), sizeof record);
     const ByteSpan kept = rest.subspan(sizeof record, record.kept_bytes);

@@ -16,16 +16,19 @@ namespace mrcheck::fabric {
 // listens, so it finds the same either way.
 class EventBacklog {
  public:
+  // It is full when its events take that many bytes, which must be under a MiB.
+  explicit EventBacklog(std::size_t capacity) : capacity_(capacity) {}
+
+  // It must not be full.
   // `end` is the frame's omissible_end(). Of the event, it keeps the time, bytes, port and direction.
   void add(const FrameEvent& event, const OmittedEnd& end);
   void add(HostEvent event);
-  bool is_full() const { return records_.size() + host_events_.size() * sizeof(HostEvent) >= kFull; }
+  bool is_full() const { return records_.size() + host_events_.size() * sizeof(HostEvent) >= capacity_; }
   // Hands over all events, each frame with all its bytes, and is then empty.
   void drain(const EventSink& sink);
 
  private:
-  static constexpr std::size_t kFull = std::size_t{256} << 10;
-
+  std::size_t capacity_;
   // For each frame, a Record and then the bytes that are kept.
   Bytes records_;
   std::vector<HostEvent> host_events_;

@@ -71,6 +71,15 @@ std::unique_ptr<Clock> make_clock(const DeviceAssignment& assignment) {
   return std::make_unique<WheelClock>();
 }
 
+// The longer a batch, the less its judge waits for memory.
+std::size_t backlog_bytes_for(const DeviceAssignment& assignment) {
+  constexpr std::size_t kMaxForOne = std::size_t{256} << 10;
+  constexpr std::size_t kMaxForAll = std::size_t{96} << 20;
+  const auto is_real_time = [](const auto& entry) { return entry.second->dut->is_real_time(); };
+  if (std::ranges::any_of(assignment.devices, is_real_time)) return 0;
+  return std::min(kMaxForOne, kMaxForAll / assignment.devices.size());
+}
+
 std::string qp_of(Flow& flow) {
   return fmt::format("the QP from NIC {} to NIC {}", flow.sender().nic(), flow.receiver().nic());
 }
@@ -83,7 +92,7 @@ FabricBench::FabricBench(const Scenario& scenario, const DeviceAssignment& assig
       scale_(scale_for(scenario, assignment)),
       scenario_(thinned(scenario, scale_.thinning)),
       clock_(make_clock(assignment)),
-      is_real_time_(std::ranges::any_of(assignment.devices, [](const auto& one) { return one.second->dut->is_real_time(); })),
+      judging_{backlog_bytes_for(assignment)},
       seed_(seed),
       first_device_(*assignment.devices.begin()->second),
       dscp_(first_device_.lab.dscp.value_or(DscpMap{})),
@@ -108,7 +117,6 @@ void FabricBench::add_endpoint(NicNumber nic) {
     settings.wait_for_port = longest_wait_for_a_port(scenario_, clos_.topology(), nic);
     settings.is_judged = assignment_.with_monitors;
     settings.keeps_events = assignment_.keeps_events;
-    settings.is_in_real_time = is_real_time_;
     // A call to another process costs far more than one within this.
     if (!is_in_process(file)) settings.poll_interval = 4 * tick_;
     device = file.dut->open(*clock_, seed);
@@ -126,7 +134,8 @@ void FabricBench::add_endpoint(NicNumber nic) {
     if (endpoint->settings().network.address != settings.network.address) continue;
     throw StopCase{Verdict::kNotTested, fmt::format("NICs {} and {} have the same address", other, nic)};
   }
-  endpoints_[nic] = std::make_unique<FabricEndpoint>(*clock_, clos_, std::move(device), std::move(settings), seed);
+  endpoints_[nic] =
+      std::make_unique<FabricEndpoint>(*clock_, clos_, std::move(device), std::move(settings), judging_, seed);
   endpoints_[nic]->set_up();
 }
 
@@ -151,6 +160,7 @@ void FabricBench::add_workload(const Traffic& traffic) {
 void FabricBench::run() {
   for (const auto& [nic, device] : assignment_.devices) require_applicable(scenario_, *device);
   for (const NicNumber nic : scenario_.endpoints) add_endpoint(nic);
+  for (const auto& [nic, endpoint] : endpoints_) polled_.push_back(endpoint.get());
   for (const Traffic& traffic : scenario_.traffic) add_workload(traffic);
   flows_.front()->watch_evs();
   clock_->catch_up();
@@ -180,7 +190,7 @@ bool FabricBench::run_for(Duration longest, const std::function<bool()>& done) {
     if (clock_->now() >= deadline) return false;
     clock_->run_until(std::min(deadline, clock_->now() + tick_), never);
     const Time before_calls = clock_->now();
-    for (const auto& [nic, endpoint] : endpoints_) {
+    for (FabricEndpoint* endpoint : polled_) {
       endpoint->service();
       if (endpoint->stall()) throw StopCase{Verdict::kInconclusive, *endpoint->stall()};
     }

@@ -45,13 +45,14 @@ class FabricBench {
   const Scale scale_;
   const Scenario scenario_;
   const std::unique_ptr<Clock> clock_;
-  const bool is_real_time_;
+  SharedJudging judging_;
   const std::uint64_t seed_;
   const DeviceFile& first_device_;
   const DscpMap dscp_;
   const Duration tick_;
   Clos clos_;
   std::map<NicNumber, std::unique_ptr<FabricEndpoint>> endpoints_;
+  std::vector<FabricEndpoint*> polled_;  // the same, which is quicker to go through
   std::vector<Workload> workloads_;
   std::vector<Flow*> flows_;
   std::optional<Timeline> timeline_;  // once the set-up is done

@@ -16,7 +16,8 @@ Time last_loss_of_carrier(const Clos& clos, NicNumber nic, std::size_t plane) {
 
 }  // namespace
 
-FabricEndpoint::FabricEndpoint(Clock& clock, Clos& clos, Device device, EndpointSettings settings, std::uint64_t seed)
+FabricEndpoint::FabricEndpoint(Clock& clock, Clos& clos, Device device, EndpointSettings settings,
+                               SharedJudging& judging, std::uint64_t seed)
     : EndpointDriver(std::move(device), settings.claims.capabilities,
                      [this](HostFact fact) {
                        if (judge_) judge_->observe(HostEvent{clock_.now(), std::move(fact)});
@@ -27,7 +28,7 @@ FabricEndpoint::FabricEndpoint(Clock& clock, Clos& clos, Device device, Endpoint
       seed_(seed),
       link_rates_(clos.topology().planes, UINT64_MAX) {
   if (!settings_.is_judged) return;
-  const JudgeSettings judging{
+  const JudgeSettings assumed{
       .capture_point = CapturePoint::kRun,
       .ports = UdpPorts::only(*settings_.network.udp_port),
       .dscp = settings_.network.dscp,
@@ -35,7 +36,7 @@ FabricEndpoint::FabricEndpoint(Clock& clock, Clos& clos, Device device, Endpoint
       .timing = DeviceTiming{settings_.timing.reaction_time + settings_.wait_for_port, settings_.timing.frame_gap},
       .port_skew = settings_.port_skew,
       .fixed_base_rtt = settings_.fixed_base_rtt};
-  judge_ = std::make_unique<DeferredJudge>(nic(), clos.topology().planes, judging, settings_.keeps_events, settings_.is_in_real_time);
+  judge_ = std::make_unique<DeferredJudge>(nic(), clos.topology().planes, assumed, settings_.keeps_events, judging);
 }
 
 void FabricEndpoint::set_up() {
@@ -84,6 +85,25 @@ void FabricEndpoint::connect(Qpn qpn, QpAttributes attributes, FabricEndpoint& p
   if (&flow.sender() == this) sending_[{attributes.peer_address, attributes.peer_qpn}] = &flow;
 }
 
+// All QPs are connected before the first frame.
+Flow* FabricEndpoint::flow_of_own_qp(Qpn qpn) {
+  RecentFlow& recent = recent_own_[qpn % recent_own_.size()];
+  if (recent.flow == nullptr || recent.qpn != qpn) {
+    const auto found = qps_.find(qpn);
+    recent = {qpn, found != qps_.end() ? found->second.flow : nullptr};
+  }
+  return recent.flow;
+}
+
+Flow* FabricEndpoint::flow_towards(const IpAddress& peer, Qpn qpn) {
+  if (recent_sent_.flow == nullptr || recent_sent_.qpn != qpn || recent_peer_ != peer) {
+    const auto found = sending_.find({peer, qpn});
+    recent_sent_ = {qpn, found != sending_.end() ? found->second : nullptr};
+    recent_peer_ = peer;
+  }
+  return recent_sent_.flow;
+}
+
 FrameView FabricEndpoint::view_of(const Bytes& frame) const {
   return FrameView(frame, UdpPorts::only(*settings_.network.udp_port));
 }
@@ -101,8 +121,8 @@ void FabricEndpoint::from_device(Bytes frame, std::size_t plane) {
   tap(view, end, plane, Direction::kFromDevice);
   if (view.kind() == PacketKind::kEndpointResponse) --endpoint_requests_;
   if (view.kind() == PacketKind::kWrite) {
-    const auto found = sending_.find({view.destination(), view.bth().dqp()});
-    if (found != sending_.end()) found->second->meter().on_sent(view, plane, clock_.now());
+    if (Flow* flow = flow_towards(view.destination(), view.bth().dqp()))
+      flow->meter().on_sent(view, plane, clock_.now());
   }
   clos_.send(nic(), plane, compact(std::move(frame), end));
 }
@@ -118,11 +138,9 @@ void FabricEndpoint::to_device(CompactFrame arrived, std::size_t plane) {
   tap(view, end, plane, Direction::kToDevice);
   if (view.kind() == PacketKind::kEndpointRequest) ++endpoint_requests_;
   const bool is_feedback = view.kind() == PacketKind::kSack || view.kind() == PacketKind::kNack;
-  const auto found = is_feedback || view.kind() == PacketKind::kWrite ? qps_.find(view.bth().dqp()) : qps_.end();
-  if (found != qps_.end()) {
-    Flow& flow = *found->second.flow;
-    if (!is_feedback && &flow.receiver() == this) flow.on_arrival(view);
-    if (is_feedback && &flow.sender() == this) flow.meter().on_feedback(view, clock_.now());
+  if (Flow* flow = is_feedback || view.kind() == PacketKind::kWrite ? flow_of_own_qp(view.bth().dqp()) : nullptr) {
+    if (!is_feedback && &flow->receiver() == this) flow->on_arrival(view);
+    if (is_feedback && &flow->sender() == this) flow->meter().on_feedback(view, clock_.now());
   }
   port(plane).send(std::move(frame));
 }
@@ -194,8 +212,7 @@ void FabricEndpoint::service() {
     poll_events();
   }
   poll_completions([this](const Completion& completion) {
-    if (const auto found = qps_.find(completion.qpn); found != qps_.end())
-      found->second.flow->on_completion(*this, completion);
+    if (Flow* flow = flow_of_own_qp(completion.qpn)) flow->on_completion(*this, completion);
   });
 }
 

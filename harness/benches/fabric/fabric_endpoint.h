@@ -1,6 +1,7 @@
 // One endpoint in a fabric.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "harness/benches/fabric/deferred_judge.h"
@@ -26,7 +27,6 @@ struct EndpointSettings {
   Duration poll_interval{};
   bool is_judged = false;
   bool keeps_events = false;
-  bool is_in_real_time = false;  // as any device of the scenario is
 };
 
 // A QP's paths, as the device and the judge know them. Empty for a device that picks its own.
@@ -40,16 +40,15 @@ struct Paths {
 class FabricEndpoint : public EndpointDriver {
  public:
   // The device has a port for each of the fabric's planes.
-  FabricEndpoint(Clock& clock, Clos& clos, Device device, EndpointSettings settings, std::uint64_t seed);
+  FabricEndpoint(Clock& clock, Clos& clos, Device device, EndpointSettings settings, SharedJudging& judging,
+                 std::uint64_t seed);
 
   const EndpointSettings& settings() const { return settings_; }
   NicNumber nic() const { return settings_.nic; }
   bool is_judged() const { return judge_ != nullptr; }
   // Whether its judge has seen it break a must.
   bool has_failed() { return judge_ && judge_->findings().first_failure() != kNever; }
-  bool owes_endpoint_response() const {
-    return judge_ && endpoint_requests_ > 0 && claims(Capability::kEndpointOps);
-  }
+  bool owes_endpoint_response() const { return judge_ && endpoint_requests_ > 0 && claims(Capability::kEndpointOps); }
   // In real time, tells the judge whether the tester has kept up so far.
   void timing_checkpoint();
   // Nothing may be recorded afterwards. Needs a judge.
@@ -76,6 +75,15 @@ class FabricEndpoint : public EndpointDriver {
     const Paths* paths = nullptr;
   };
 
+  // What a frame's QPN led to.
+  struct RecentFlow {
+    Qpn qpn = 0;
+    Flow* flow = nullptr;
+  };
+
+  // These are null if there is none.
+  Flow* flow_of_own_qp(Qpn qpn);
+  Flow* flow_towards(const IpAddress& peer, Qpn qpn);
   const Paths& paths_to(const FabricEndpoint& peer, const Via& via);
   std::optional<ProfileId> cc_profile_for(const CcProfile& congestion);
   std::size_t finding_count() { return judge_ ? judge_->findings().list().size() : 0; }
@@ -92,6 +100,11 @@ class FabricEndpoint : public EndpointDriver {
   const std::uint64_t seed_;
   std::unique_ptr<DeferredJudge> judge_;
   std::int64_t endpoint_requests_ = 0;  // that it has not answered
+
+  // These spare most frames a search through memory that has left the processor's cache.
+  std::array<RecentFlow, 2> recent_own_;
+  RecentFlow recent_sent_;
+  IpAddress recent_peer_;
 
   std::unordered_map<Qpn, Qp> qps_;
   // By the peer's address and QPN, which is all that a write names.

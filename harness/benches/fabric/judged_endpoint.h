@@ -31,6 +31,8 @@ class JudgedEndpoint {
   // Where to give it the events.
   const EventSink& sink() const { return sink_; }
   const Findings& findings() const { return judge_.findings(); }
+  std::size_t packed_bytes() const { return judge_.packed_bytes(); }
+  void discard_packed_events() { judge_.discard_packed_events(); }
   // Nothing may be observed afterwards.
   EndpointOutcome finish(Time end);
 

@@ -70,7 +70,11 @@ void add_up(CaseOutcome& outcome, const std::vector<EndpointOutcome>& endpoints)
 
 // Empty unless those of every endpoint can be stored.
 std::string take_events(std::vector<EndpointOutcome>& endpoints) {
+  constexpr std::size_t kLongestEndpointLine = kEndpointLine.size() + 12;
+  std::size_t size = 0;
+  for (const EndpointOutcome& endpoint : endpoints) size += kLongestEndpointLine + endpoint.events.size();
   std::string events;
+  events.reserve(std::min(size, kMaxEventBytes));
   for (EndpointOutcome& endpoint : endpoints) {
     if (endpoint.events.empty() || events.size() + endpoint.events.size() > kMaxEventBytes) return {};
     events += fmt::format("{}{}}}\n", kEndpointLine, endpoint.nic);

@@ -25,7 +25,7 @@ TEST(EventBacklog, HandsOverEveryEventInItsOrderWithEveryByte) {
                                            event.direction);
                        },
                        [&](const HostEvent& event) { told.emplace_back(event.time, Bytes{}, 0, Direction::kUnknown); }};
-  EventBacklog backlog;
+  EventBacklog backlog(50'000);
   Random random(1);
   for (Time time; time < Time(3us); time += 1ns) {
     if (random.chance(0.3)) {

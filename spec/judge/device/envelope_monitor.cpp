@@ -51,7 +51,7 @@ void EnvelopeMonitor::check_link(const SeenFrame& seen, const PlaneSettings& pla
   const bool is_unicast = eth.src() != 0 && (eth.src() >> 40 & 1) == 0;
   const bool is_own = is_real ? is_unicast : std::ranges::count(planes, MacAddress{eth.src()}, &PlaneSettings::mac) > 0;
   context_.check(Req::WIRE_19, is_own, seen.at("eth.src"), "the frame comes from {}, which is no address of the device",
-                 to_string(MacAddress{eth.src()}));
+                 is_own ? "" : to_string(MacAddress{eth.src()}));
 
   // A tag with id 0 only carries a priority (IEEE 802.1Q).
   const std::uint16_t id = seen.frame.vlan() ? seen.frame.vlan().id() : 0;

@@ -25,7 +25,8 @@ def _scenario_command(mrcheck: Path, folder: Path, name: str, topology: str, ste
     scenario = folder.resolve() / f"{name}.yaml"
     scenario.write_text(f"purpose: The benchmark {name}.\ntopology: {topology}\nrequirements: [SEG-08]\n"
                         f"steps:\n  - {step}\n", encoding="utf-8")
-    return [str(mrcheck.resolve()), "run", "--tests", str(scenario), "--out", str(scenario.with_suffix("")), "--replace"]
+    out = scenario.with_suffix("")
+    return [str(mrcheck.resolve()), "run", "--tests", str(scenario), "--out", str(out), "--replace"]
 
 
 def mrcheck_permutation(mrcheck: Path, folder: Path) -> list[str]:

@@ -143,6 +143,9 @@ void EventPacker::add(const FrameEvent& event, const DecodedFrame& frame) {
 }
 
 void EventPacker::add(std::string_view host_event_json) {
+  // A host event always comes first. A block that grew by doubling would take up to twice the memory.
+  constexpr std::size_t kRoomForLastItem = 6 << 10;
+  if (block_.capacity() < kUsualBlockBytes) block_.reserve(kUsualBlockBytes + kRoomForLastItem);
   block_ += static_cast<char>(PackedItem::kHostEvent);
   put_number(host_event_json.size());
   block_ += host_event_json;

@@ -74,7 +74,7 @@ std::unique_ptr<Clock> make_clock(const DeviceAssignment& assignment) {
 // The longer a batch, the less its judge waits for memory.
 std::size_t backlog_bytes_for(const DeviceAssignment& assignment) {
   constexpr std::size_t kMaxForOne = std::size_t{256} << 10;
-  constexpr std::size_t kMaxForAll = std::size_t{64} << 20;
+  constexpr std::size_t kMaxForAll = std::size_t{32} << 20;
   const auto is_real_time = [](const auto& entry) { return entry.second->dut->is_real_time(); };
   if (std::ranges::any_of(assignment.devices, is_real_time)) return 0;
   return std::min(kMaxForOne, kMaxForAll / assignment.devices.size());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "traffic/fabric/address_plan.h"
+#include "traffic/fabric/prefetch_object.h"
 #include "traffic/fabric/switch.h"
 #include "traffic/ports/line.h"
 
@@ -71,7 +72,7 @@ class Clos::Site final : public SwitchSite {
     return settings;
   }
 
-  void carry(PortNumber port, Bytes frame, Time last_bit) override {
+  void carry(PortNumber port, CompactFrame frame, Time last_bit) override {
     clos_.carry(wire_at(port), std::move(frame), last_bit);
   }
 
@@ -96,7 +97,12 @@ class Clos::Site final : public SwitchSite {
   }
 
  private:
-  static Route out_of(PortNumber port) { return {.action = Route::Action::kHash, .ports = {port}}; }
+  Route out_of(PortNumber port) const {
+    model_.prefetch_port(port);
+    if (port < wires_.size()) prefetch_object(wires_[port].get());
+    return {.action = Route::Action::kHash, .ports = {port}};
+  }
+
   bool is_t1() const { return own_.kind == Usid::Kind::kT1; }
 
   LinkId link_at(PortNumber port) const {
@@ -181,7 +187,7 @@ Clos::Site& Clos::site(bool is_t1, std::uint32_t plane, std::uint32_t number) {
   return *found;
 }
 
-void Clos::send(NicNumber nic, std::size_t plane, Bytes frame) {
+void Clos::send(NicNumber nic, std::size_t plane, CompactFrame frame) {
   Attachment::Uplink& uplink = nics_.at(nic)->uplinks[plane];
   const Time last_bit = uplink.wire.healthy.bits_per_second > 0 ? uplink.line.send(clock_.now(), frame.size()) : Time{};
   carry(uplink.wire, std::move(frame), last_bit);
@@ -192,26 +198,32 @@ std::uint64_t Clos::link_rate(NicNumber nic, std::size_t plane) const {
   return wire.has_carrier ? wire.actual.bits_per_second : 0;
 }
 
-void Clos::carry(Wire& wire, Bytes frame, Time last_bit) {
-  if (wire.healthy.bits_per_second == 0 || !faults_.passes(wire, frame, clock_.now())) return;
+void Clos::carry(Wire& wire, CompactFrame frame, Time last_bit) {
+  if (wire.healthy.bits_per_second == 0 || !faults_.passes(wire, frame.head, clock_.now())) return;
   if (free_flights_.empty()) {
     free_flights_.push_back(flights_.size());
     flights_.emplace_back();
   }
   const std::size_t flight = free_flights_.back();
   free_flights_.pop_back();
-  Flight& before = flights_[std::exchange(last_flight_, flight)];
-  before.next_frame = frame.data();
-  before.next_wire = &wire;
+  Flight& earlier = flights_[last_flights_.front()];
+  last_flights_ = {last_flights_.back(), flight};
+  earlier.later_flight = &flights_[flight];
+  earlier.later_frame = frame.head.data();
+  earlier.later_wire = &wire;
+  earlier.later_site = wire.far_switch;
   flights_[flight].frame = std::move(frame);
   flights_[flight].wire = &wire;
   clock_.schedule(last_bit + wire.actual.delay, [this, flight] { land(flight); });
 }
 
 void Clos::land(std::size_t flight) {
-  __builtin_prefetch(flights_[flight].next_frame);
-  __builtin_prefetch(flights_[flight].next_wire);
-  Bytes frame = std::move(flights_[flight].frame);
+  constexpr std::size_t kUsualHeaders = 128;
+  prefetch_object(flights_[flight].later_flight);
+  prefetch_object<std::uint8_t, kUsualHeaders>(flights_[flight].later_frame);
+  prefetch_object(flights_[flight].later_wire);
+  prefetch_object(flights_[flight].later_site);
+  CompactFrame frame = std::move(flights_[flight].frame);
   Wire& wire = *flights_[flight].wire;
   free_flights_.push_back(flight);
   const LinkId& link = wire.link;

@@ -1,6 +1,7 @@
 // A topology that carries frames. A switch or a link is made when the first frame needs it.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -8,6 +9,7 @@
 #include "spec/host/network.h"
 #include "traffic/clock/clock.h"
 #include "traffic/fabric/link_faults.h"
+#include "traffic/ports/compact_frame.h"
 
 namespace mrcheck::fabric {
 
@@ -27,7 +29,7 @@ struct FabricCounters {
 // The clock must run no action once the fabric is gone.
 class Clos {
  public:
-  using Receiver = std::function<void(std::size_t plane, Bytes frame)>;
+  using Receiver = std::function<void(std::size_t plane, CompactFrame frame)>;
 
   Clos(Clock& clock, Topology topology, const DscpMap& dscp, std::uint64_t seed);
   ~Clos();
@@ -39,7 +41,7 @@ class Clos {
   // The addresses need not be those of the plan.
   void attach(NicNumber nic, const NetworkSettings& network, Receiver receiver);
   // The NIC must be attached. Frames that come faster than its link wait for it.
-  void send(NicNumber nic, std::size_t plane, Bytes frame);
+  void send(NicNumber nic, std::size_t plane, CompactFrame frame);
   // As the NIC sees it: 0 without carrier.
   std::uint64_t link_rate(NicNumber nic, std::size_t plane) const;
 
@@ -56,15 +58,18 @@ class Clos {
   struct Wire;
   // A frame on a wire.
   struct Flight {
-    Bytes frame;
+    CompactFrame frame;
     Wire* wire = nullptr;
-    // Of the frame that was sent next, which mostly arrives next too. They may dangle, and are only for prefetching.
-    const void* next_frame = nullptr;
-    const void* next_wire = nullptr;
+    // Of a frame that was sent a little later, which mostly arrives a little later too. They may dangle, and are only
+    // for prefetching.
+    const Flight* later_flight = nullptr;
+    const std::uint8_t* later_frame = nullptr;
+    const Wire* later_wire = nullptr;
+    const Site* later_site = nullptr;
   };
 
   Site& site(bool is_t1, std::uint32_t plane, std::uint32_t number);
-  void carry(Wire& wire, Bytes frame, Time last_bit);
+  void carry(Wire& wire, CompactFrame frame, Time last_bit);
   void land(std::size_t flight);
   void refresh_wires();
 
@@ -79,7 +84,7 @@ class Clos {
   std::map<IpAddress, NicNumber> unplanned_addresses_;
   std::vector<Flight> flights_;
   std::vector<std::size_t> free_flights_;
-  std::size_t last_flight_ = 0;
+  std::array<std::size_t, 2> last_flights_{};  // the older first
   std::uint64_t hops_ = 0;
 };
 

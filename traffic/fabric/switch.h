@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "traffic/fabric/prefetch_object.h"
 #include "traffic/fabric/switch_forwarding.h"
 #include "traffic/fabric/switch_queue.h"
 
@@ -14,7 +15,7 @@ class SwitchSite : public RoutingTable {
   // Asked once, when the port is first used.
   virtual PortSettings port_settings(PortNumber port) const = 0;
   // Called as the frame starts to leave. The link's delay is the site's to add.
-  virtual void carry(PortNumber port, Bytes frame, Time last_bit) = 0;
+  virtual void carry(PortNumber port, CompactFrame frame, Time last_bit) = 0;
   // Asks for Switch::wake(when, port). A port has at most one such request open, and an idle port needs none.
   virtual void wake_at(Time when, PortNumber port) = 0;
 };
@@ -33,16 +34,20 @@ class Switch {
  public:
   Switch(SwitchSite& site, const SwitchSettings& settings) : site_(site), settings_(settings) {}
 
-  void receive(Time now, Bytes frame);
+  void receive(Time now, CompactFrame frame);
   void wake(Time now, PortNumber number);
   // Counts the frame as discarded, and sends the error, if any, to its source.
-  void refuse(Time now, const TransitFrame& frame, const IcmpError& error);
+  void refuse(Time now, TransitFrame frame, const IcmpError& error);
 
   // Makes the port if it has not been used yet.
   EgressPort& port(PortNumber number) { return slot(number).egress; }
   // Null for a port that has not been used.
   const EgressPort* used_port(PortNumber number) const {
     return number < slots_.size() && slots_[number] ? &slots_[number]->egress : nullptr;
+  }
+  // A frame is about to be queued there.
+  [[gnu::always_inline]] void prefetch_port(PortNumber number) const {
+    if (number < slots_.size()) prefetch_object(slots_[number].get());
   }
   // The sum over all ports, but the greatest `deepest`.
   PortCounters totals() const;

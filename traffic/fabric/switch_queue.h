@@ -60,7 +60,7 @@ class QueuePolicy {
 class EgressPort {
  public:
   struct Departure {
-    Bytes frame;
+    CompactFrame frame;
     Time last_bit;
   };
 
@@ -84,15 +84,17 @@ class EgressPort {
   void set_up(bool up);
 
  private:
-  // A ring that only grows, so a steady flow allocates nothing.
+  // Most queues never hold more than `first`. The others wait in a ring that only grows, so a steady flow allocates
+  // nothing.
   struct Queue {
-    std::vector<Bytes> slots;
+    CompactFrame first;
+    std::vector<CompactFrame> slots;
     std::uint32_t head = 0;
-    std::uint32_t count = 0;
+    std::uint32_t count = 0;  // with the first
     std::uint32_t bytes = 0;
 
-    void push(Bytes&& frame);
-    Bytes pop();
+    void push(CompactFrame&& frame);
+    CompactFrame pop();
   };
 
   bool admit(TransitFrame& frame);

@@ -27,7 +27,7 @@ inline const char* bytes_beyond(const void* base, std::ptrdiff_t distance) {
 // For an array that is filled in order.
 template <class Element>
 [[gnu::always_inline]] inline void prefetch_later_element(const Element& current, std::size_t ahead) {
-  #pragma GCC unroll 4
+#pragma GCC unroll 4
   for (std::size_t offset = 0; offset < sizeof current; offset += kCacheLine)
     prefetch_for_writing(bytes_beyond(&current, ahead * sizeof current + offset));
 }

@@ -105,7 +105,8 @@ const CrcMask* mask_for(const FrameView& frame) {
 
 inline std::uint32_t compute_usual(const FrameView& frame) {
   const CrcMask* mask = mask_for(frame);
-  return mask != nullptr ? folded_crc(kAfterLocalRouteHeader, usually_covered(frame), *mask) : compute_in_pieces(frame, {});
+  return mask != nullptr ? folded_crc(kAfterLocalRouteHeader, usually_covered(frame), *mask)
+                         : compute_in_pieces(frame, {});
 }
 
 }  // namespace

@@ -89,7 +89,8 @@ class CaptureFile : public FrameSource {
   }
 
   // False unless the frame is plain.
-  bool set_plain_frame(CapturedFrame& frame, const Interface& from, Time time, ByteSpan bytes, std::size_t wire_length) const {
+  bool set_plain_frame(CapturedFrame& frame, const Interface& from, Time time, ByteSpan bytes,
+                       std::size_t wire_length) const {
     describe(frame, from, time, bytes, wire_length);
     return is_bare_ethernet(from.link_type, frame.bytes) || (!unwrap(from.link_type, frame) && frame.decodable);
   }

@@ -29,7 +29,8 @@ bool FilePart::looks_like_record(std::uint64_t offset) const {
 
 const std::uint8_t* FilePart::prepare() {
   mapping_->fault_in(mapping_->bytes().data(), start_ - mapped_from_, to_ - mapped_from_ + kLongestRecord / 2);
-  for (const std::uint64_t last = start_ + kLongestRecord; !is_start_known_ && start_ < to_ && !looks_like_record(start_);)
+  for (const std::uint64_t last = start_ + kLongestRecord;
+       !is_start_known_ && start_ < to_ && !looks_like_record(start_);)
     start_ = start_ < last ? start_ + 1 : to_;
   return place_of(start_);
 }
@@ -40,7 +41,8 @@ bool FileSplitter::claim(FilePart& part, std::size_t bytes, std::size_t max_fram
   if (claimed_until_ >= size_) return false;
   if (!mapping_ || claimed_until_ == mapped_from_ + MappedRange::kUsualSize) {
     mapped_from_ = claimed_until_ / MappedRange::kHugePage * MappedRange::kHugePage;
-    mapping_ = file_.stream().map(mapped_from_, std::min(mapped_from_ + MappedRange::kUsualSize + kLongestRecord, size_));
+    mapping_ =
+        file_.stream().map(mapped_from_, std::min(mapped_from_ + MappedRange::kUsualSize + kLongestRecord, size_));
     if (!mapping_) return false;
   }
   const std::uint64_t joined = joined_until_;
@@ -49,7 +51,8 @@ bool FileSplitter::claim(FilePart& part, std::size_t bytes, std::size_t max_fram
   part.mapped_from_ = mapped_from_;
   part.is_start_known_ = joined >= claimed_until_;
   part.start_ = std::max(joined, claimed_until_);
-  part.to_ = claimed_until_ = std::min({(claimed_until_ / bytes + 1) * bytes, mapped_from_ + MappedRange::kUsualSize, size_});
+  part.to_ = claimed_until_ =
+      std::min({(claimed_until_ / bytes + 1) * bytes, mapped_from_ + MappedRange::kUsualSize, size_});
   part.earliest_ = earliest_;
   part.frames_.resize(max_frames);
   return true;

@@ -27,7 +27,7 @@ class FilePart {
     Time latest = Time::min();
     std::size_t count = 0;
     for (const std::span room(frames_); at < to && count < room.size(); ++count) {
- CapturedFrame& frame = room[count];
+      CapturedFrame& frame = room[count];
       const std::ptrdiff_t size = file_->read_plain({at, limit}, frame);
       if (size == 0 || frame.time < latest) break;
       latest = frame.time;
@@ -50,7 +50,9 @@ class FilePart {
  private:
   friend class FileSplitter;
 
-  const std::uint8_t* place_of(std::uint64_t offset) const { return mapping_->bytes().data() + (offset - mapped_from_); }
+  const std::uint8_t* place_of(std::uint64_t offset) const {
+    return mapping_->bytes().data() + (offset - mapped_from_);
+  }
   // Gives the first record.
   const std::uint8_t* prepare();
   bool looks_like_record(std::uint64_t offset) const;

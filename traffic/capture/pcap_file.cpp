@@ -40,12 +40,13 @@ class PcapFile final : public CaptureFile {
     return true;
   }
 
- [[gnu::flatten]] std::size_t read_plain(ByteSpan rest, CapturedFrame& frame) const override {
+  [[gnu::flatten]] std::size_t read_plain(ByteSpan rest, CapturedFrame& frame) const override {
     if (rest.size() < kRecordHeaderSize) return 0;
     const std::uint8_t* record = rest.data();
     const std::size_t size = load32(record + 8);
     if (size > std::min(kMaxCapturedFrame, rest.size() - kRecordHeaderSize)) return 0;
-    const bool is_plain = set_plain_frame(frame, interface_, time_of(record), {record + kRecordHeaderSize, size}, load32(record + 12));
+    const bool is_plain =
+        set_plain_frame(frame, interface_, time_of(record), {record + kRecordHeaderSize, size}, load32(record + 12));
     return is_plain ? kRecordHeaderSize + size : 0;
   }
 

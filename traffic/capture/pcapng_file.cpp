@@ -9,7 +9,7 @@ namespace {
 __extension__ using Wide = __int128;
 
 constexpr std::size_t kBlockOverhead = 12;  // the type, and the length at both ends
-constexpr std::size_t kPacketFields = 20;  // in front of the frame
+constexpr std::size_t kPacketFields = 20;   // in front of the frame
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 // In the year 2112. Times stay below 2^62 even once equal ones are set 1 ns apart, so no sum of two overflows.
 constexpr std::int64_t kLatestTime = 4'500'000'000 * kNanosecondsPerSecond;
@@ -64,14 +64,18 @@ class PcapngFile final : public CaptureFile {
     constexpr std::size_t kEmptyBlock = kBlockOverhead + kPacketFields;
     if (rest.size() < kEmptyBlock || load32(rest.data()) != pcapng::kPacketBlock) return 0;
     const std::size_t length = load32(&rest[4]);
-    if (length < kEmptyBlock || length % 4 != 0 || length > std::min(rest.size(), kMaxCapturedFrame) || load32(&rest[length - 4]) != length)
+    if (length < kEmptyBlock || length % 4 != 0 || length > std::min(rest.size(), kMaxCapturedFrame) ||
+        load32(&rest[length - 4]) != length)
       return 0;
     const ByteSpan body = rest.subspan(8, length - kBlockOverhead);
     const std::size_t id = load32(body.data());
     const std::size_t size = load32(&body[12]);
     if (id >= interfaces_.size() || size > length - kEmptyBlock || drop_count_in(body, size) != 0) return 0;
     const Described& from = interfaces_[id];
-    return set_plain_frame(frame, from, time_of(from, body.data()), body.subspan(kPacketFields, size), load32(&body[16])) ? length : 0;
+    return set_plain_frame(frame, from, time_of(from, body.data()), body.subspan(kPacketFields, size),
+                           load32(&body[16]))
+               ? length
+               : 0;
   }
 
   void skip_plain(std::span<CapturedFrame> frames, std::uint64_t offset) override {
@@ -232,7 +236,8 @@ class PcapngFile final : public CaptureFile {
   std::uint64_t drop_count_in(ByteSpan body, std::size_t frame_size) const {
     std::uint64_t dropped = 0;
     for (std::size_t at = kPacketFields + pcapng::padded(frame_size);
-         at + 12 <= body.size() && load16(&body[at]) != pcapng::kEndOfOptions; at += 4 + pcapng::padded(load16(&body[at + 2]))) {
+         at + 12 <= body.size() && load16(&body[at]) != pcapng::kEndOfOptions;
+         at += 4 + pcapng::padded(load16(&body[at + 2]))) {
       if (load16(&body[at]) == pcapng::kDroppedBeforePacket) dropped += load64(&body[at + 4]);
     }
     return dropped;
@@ -249,8 +254,8 @@ class PcapngFile final : public CaptureFile {
 
   std::uint32_t type_ = 0;
   ByteSpan body_;
-  std::size_t described_ = 0;          // in all sections
-  std::vector<Described> interfaces_;  // of the current section
+  std::size_t described_ = 0;                 // in all sections
+  std::vector<Described> interfaces_;         // of the current section
   std::vector<std::uint16_t> place_of_port_;  // among those
 };
 

@@ -35,16 +35,16 @@ std::string text_of(const DecodedFrame& frame) {
   std::string text = fmt::format("{} {} ", fmt::ptr(view.bytes().data()), view.bytes().size());
   for (std::size_t layer = 0; layer < kLayerCount; ++layer)
     text += view.has(static_cast<Layer>(layer)) ? fmt::format("{} ", view.offset(static_cast<Layer>(layer))) : "- ";
-  return text + fmt::format("{}", std::tuple(index_of(view.protocol()), index_of(view.kind()), view.datagram_end(),
-                                             index_of(frame.icrc.status), frame.is_plain_write,
-                                             to_string(summary.source), to_string(summary.destination),
-                                             to_string(summary.container), summary.psn.value(), summary.qpn,
-                                             summary.is_request, summary.has_all_headers, summary.is_shortened,
-                                             summary.is_empty, summary.rtx, summary.marked, summary.other_qpn, write.va,
-                                             write.r_key, write.dmalen, write.immediate, write.size, write.msn,
-                                             write.rqmsn, write.opcode, summary.entropy.port, summary.entropy.label,
-                                             summary.stamp.value, summary.stamp.present, summary.stamp.private_units,
-                                             summary.outer_label, summary.udp_length, summary.bth().p_key()));
+  return text +
+         fmt::format("{}", std::tuple(index_of(view.protocol()), index_of(view.kind()), view.datagram_end(),
+                                      index_of(frame.icrc.status), frame.is_plain_write, to_string(summary.source),
+                                      to_string(summary.destination), to_string(summary.container), summary.psn.value(),
+                                      summary.qpn, summary.is_request, summary.has_all_headers, summary.is_shortened,
+                                      summary.is_empty, summary.rtx, summary.marked, summary.other_qpn, write.va,
+                                      write.r_key, write.dmalen, write.immediate, write.size, write.msn, write.rqmsn,
+                                      write.opcode, summary.entropy.port, summary.entropy.label, summary.stamp.value,
+                                      summary.stamp.present, summary.stamp.private_units, summary.outer_label,
+                                      summary.udp_length, summary.bth().p_key()));
 }
 
 TEST_F(QuickWays, AFrameOfAKnownShapeIsDecodedAsAnyOther) {
@@ -66,17 +66,20 @@ std::vector<std::string> all_that_was_found(const Judge& judge) {
   std::vector<std::string> lines;
   const auto add = [&](const auto&... values) { lines.push_back(fmt::format("{}", std::tie(values...))); };
   const auto add_finding = [&](const Finding& found) {
-    add(info(found.requirement).id, found.where.frame.number, found.where.time.time_since_epoch().count(), found.message);
+    add(info(found.requirement).id, found.where.frame.number, found.where.time.time_since_epoch().count(),
+        found.message);
   };
   const Findings& findings = judge.findings();
   std::ranges::for_each(findings.list(), add_finding);
   std::ranges::for_each(findings.remarks(), add_finding);
-  for (const RequirementInfo& rule : all_requirements()) add(rule.id, findings.exercised(rule.key), findings.breaches(rule.key));
+  for (const RequirementInfo& rule : all_requirements())
+    add(rule.id, findings.exercised(rule.key), findings.breaches(rule.key));
   for (const ReadingEvidence& host : judge.readings()) {
     for (const ReadingInfo& reading : all_readings()) add(reading.id, host.seen(reading.key));
   }
   for (const ConnectionResult& row : judge.connections().busiest)
-    add(row.responder_qpn, row.packets, row.bytes, row.retransmissions, row.trims, row.ecn_marks, row.round_trips.samples);
+    add(row.responder_qpn, row.packets, row.bytes, row.retransmissions, row.trims, row.ecn_marks,
+        row.round_trips.samples);
   for (const Chart& chart : judge.traffic_charts()) {
     for (const auto& [x, y] : chart.series.front().points) add(x, y);
   }
@@ -131,7 +134,8 @@ void observe_in_lanes(Judge& judge, const DecodedCapture& capture, std::size_t t
   std::size_t next = 0;
   const auto route = [&](std::size_t thread) {
     judge.open(batches[thread]);
-    for (const std::size_t end = std::min<std::size_t>(next + random.below(600), capture.events.size()); next < end; ++next)
+    for (const std::size_t end = std::min<std::size_t>(next + random.below(600), capture.events.size()); next < end;
+         ++next)
       judge.observe(capture.events[next], capture.frames[next]);
     judge.close();
     return next < capture.events.size();

@@ -145,8 +145,9 @@ Result analyze_files(Result begun, CaptureReader reader, CaptureRepairs repairs,
     return analyze(std::move(begun), without_at(settings));
   }
   const bool missed_copies = pass->may_have_missed_copies();
-  const bool is_in_doubt = pass->judge().has_conditional_findings() || !reader.is_in_time_order() || (reader.log().sorted_frames > 0 && !repairs.needs_sorting) ||
-                           pass->notes().has_margins() || !pass->judge().silent_responders().empty();
+  const bool is_in_doubt = pass->judge().has_conditional_findings() || !reader.is_in_time_order() ||
+                           (reader.log().sorted_frames > 0 && !repairs.needs_sorting) || pass->notes().has_margins() ||
+                           !pass->judge().silent_responders().empty();
   CaptureRepairs better = is_in_doubt && !repairs.saw_whole_capture ? survey_whole(settings.captures, judged) : repairs;
   if (!is_interrupted() && (missed_copies || !better.is_same_repair(repairs))) {
     pass.reset();

@@ -30,7 +30,8 @@ AnalysisPass::AnalysisPass(const JudgeSettings& settings, const CaptureRepairs& 
 }
 
 // Time stamps may be equal, and a frame may have come too late to be sorted. The judge's time only rises.
-[[gnu::always_inline]] inline void AnalysisPass::prepare(DeferredFrame& next, const CapturedFrame& frame, const DecodedFrame& decoded) {
+[[gnu::always_inline]] inline void AnalysisPass::prepare(DeferredFrame& next, const CapturedFrame& frame,
+                                                         const DecodedFrame& decoded) {
   next.decoded = &decoded;
   next.time = latest_ = std::max(latest_ + 1ns, frame.time);
   next.id = id_of(frame);
@@ -52,8 +53,7 @@ void AnalysisPass::give_to_judge(const CapturedFrame& frame, const DecodedFrame&
   }
   DeferredFrame next;
   prepare(next, frame, doubtful ? *doubtful : decoded);
-  if (!judge_.observe(next.event(), *next.decoded) && !refusal_)
-    refuse(frame, judge_.findings().first_doubt());
+  if (!judge_.observe(next.event(), *next.decoded) && !refusal_) refuse(frame, judge_.findings().first_doubt());
   if (doubtful) judge_.catch_up();
 }
 

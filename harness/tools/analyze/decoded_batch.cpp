@@ -19,17 +19,16 @@ namespace {
 }  // namespace
 
 bool DecodedBatch::read(CaptureReader& source) {
-    if (!source.read(batch_)) return false;
-    share_read_ = source.share_read();
-    // A block that holds no frame gives one without an address.
-    const auto is_mapped = [&](const CapturedFrame& frame) { return batch_.mapping && !frame.bytes.empty(); };
-    const auto first = std::ranges::find_if(batch_.frames, is_mapped);
-    mapped_ = {};
-    if (first == batch_.frames.end()) return true;
-    mapped_ = {first->bytes.data(),
-               &std::ranges::find_if(batch_.frames | std::views::reverse, is_mapped)->bytes.back()};
-    return true;
-  }
+  if (!source.read(batch_)) return false;
+  share_read_ = source.share_read();
+  // A block that holds no frame gives one without an address.
+  const auto is_mapped = [&](const CapturedFrame& frame) { return batch_.mapping && !frame.bytes.empty(); };
+  const auto first = std::ranges::find_if(batch_.frames, is_mapped);
+  mapped_ = {};
+  if (first == batch_.frames.end()) return true;
+  mapped_ = {first->bytes.data(), &std::ranges::find_if(batch_.frames | std::views::reverse, is_mapped)->bytes.back()};
+  return true;
+}
 
 void DecodedBatch::decode(CaptureDecoder& decoder) {
   if (!mapped_.empty()) {

@@ -68,11 +68,13 @@ class PassRunner {
   // Up to where the file can be split, but at least up to `until` bytes. False if the work has ended.
   bool read_in_turns(std::uint64_t until) {
     // One thread does best with little at a time. Among several, the judge's state moves from core to core each turn.
-    const std::size_t room = workers_.size() == 1 ? 0 : std::min(std::size_t{8} << 20, kMemoryForFrames / workers_.size());
+    const std::size_t room =
+        workers_.size() == 1 ? 0 : std::min(std::size_t{8} << 20, kMemoryForFrames / workers_.size());
     std::uint64_t bytes = progress_.bytes;
     bool has_more = true;
     const auto decode = [&](Worker& worker) {
-      while (worker.decoded_batches < worker.filled_batches) worker.batches[worker.decoded_batches++].decode(worker.decoder);
+      while (worker.decoded_batches < worker.filled_batches)
+        worker.batches[worker.decoded_batches++].decode(worker.decoder);
     };
     const auto fetch = [&](Worker& worker) {
       worker.filled_batches = worker.decoded_batches = 0;
@@ -105,7 +107,8 @@ class PassRunner {
     const std::size_t frame_size = progress_.bytes / progress_.frames + 16;
     const std::size_t frames = std::min(workers_.size() == 1 ? TUNE("F1", 2048) : TUNE("F2", 8192),
                                         kMemoryForFrames / workers_.size() / (frame_size + 2 * kMemoryForEachFrame));
-    const std::size_t bytes = std::bit_floor(std::clamp<std::size_t>(frames * frame_size, 1 << 16, TUNE("MB", 4) << 20));
+    const std::size_t bytes =
+        std::bit_floor(std::clamp<std::size_t>(frames * frame_size, 1 << 16, TUNE("MB", 4) << 20));
     // The frames may get shorter. If they get much shorter, the part ends early, and the sizes are worked out anew.
     const std::size_t max_frames = 2 * bytes / frame_size + 64;
     const std::unique_ptr<FileSplitter> splitter = source_.split();
@@ -115,14 +118,15 @@ class PassRunner {
     const auto decode = [&](Worker& worker) {
       if (!worker.has_part) return;
       worker.decoded.resize(max_frames);
-      worker.part.read([&decoder = worker.decoder, decoded = worker.decoded.data()](CapturedFrame& frame, std::size_t place) {
-        decoder.decode(frame, decoded[place]);
-      });
+      worker.part.read([&decoder = worker.decoder, decoded = worker.decoded.data()](
+                           CapturedFrame& frame, std::size_t place) { decoder.decode(frame, decoded[place]); });
     };
     const auto route = [&](Worker& worker) {
       if (!worker.has_part) return false;
       const bool is_whole = splitter->join(worker.part);
-      return hand_over(worker, [&] { take(worker.part.frames(), worker.decoded, worker.part.size(), source_.share_read()); }) && is_whole;
+      return hand_over(worker,
+                       [&] { take(worker.part.frames(), worker.decoded, worker.part.size(), source_.share_read()); }) &&
+             is_whole;
     };
     run_stages(claim, decode, route);
     for (Worker& worker : workers_) worker.part.release();
@@ -185,7 +189,6 @@ class PassRunner {
   AnalysisProgress progress_;
   bool goes_on_ = true;
 };
-
 
 }  // namespace
 

@@ -9,9 +9,9 @@ namespace mrcheck {
 
 // Each stage is given the number of its thread.
 struct PipelineStages {
-  std::function<bool(std::size_t)> fetch;    // one at a time; false if nothing follows this piece
-  std::function<void(std::size_t)> prepare;  // in parallel
-  std::function<bool(std::size_t)> consume;  // in the order fetched; false to stop
+  std::function<bool(std::size_t)> fetch;     // one at a time; false if nothing follows this piece
+  std::function<void(std::size_t)> prepare;   // in parallel
+  std::function<bool(std::size_t)> consume;   // in the order fetched; false to stop
   std::function<void(std::size_t)> complete;  // in parallel, after each turn to consume; may be empty
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "spec/base/prefetch.h"
 #include <bit>
+#include "spec/base/prefetch.h"
 
 namespace mrcheck {
 namespace {
@@ -110,7 +110,8 @@ inline void PathCounter::count(const Note& note, Path& path) {
   for (std::uint64_t left = std::exchange(overtaken_notes_, 0); left != 0; left &= left - 1) {
     const Note& note = notes_[std::countr_zero(left)];
     const std::uint16_t known = place_of(note.container, note.ev);
-    if (known != 0 && paths_[known - 1].troubles != 0) prefetch_all(std::span(&troubles_[paths_[known - 1].troubles - 1].delays, 1));
+    if (known != 0 && paths_[known - 1].troubles != 0)
+      prefetch_all(std::span(&troubles_[paths_[known - 1].troubles - 1].delays, 1));
   }
   for (const Note& note : std::span(notes_).first(std::exchange(noted_, 0))) {
     const std::uint16_t known = place_of(note.container, note.ev);

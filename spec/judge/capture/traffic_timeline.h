@@ -37,7 +37,7 @@ class TrafficTimeline {
     if (time >= end_ || time < start_) [[unlikely]]
       return widen_to(time);
     last_ = std::max(last_, time);
- return intervals_[(time - start_).count() >> shift_];
+    return intervals_[(time - start_).count() >> shift_];
   }
 
   Time start() const { return shared_start_; }

@@ -131,7 +131,7 @@ class CheckContext {
   // option that explains this event.
   [[gnu::always_inline]] void took(Reading reading, unsigned fitting, Req requirement, const Where& where) {
     if (!readings.is_explained(reading, fitting)) [[unlikely]]
- narrow(reading, fitting, requirement, copy_of(where));
+      narrow(reading, fitting, requirement, copy_of(where));
   }
   template <class Option>
   [[gnu::always_inline]] void took(Option option, Req requirement, const Where& where) {
@@ -144,7 +144,8 @@ class CheckContext {
   template <class Option>
   bool may_take(Option option) const {
     const Reading reading = reading_of(option);
-    return (shared_ == nullptr || readings.is_settled(reading) ? readings : shared_readings()).allows(reading, index_of(option));
+    return (shared_ == nullptr || readings.is_settled(reading) ? readings : shared_readings())
+        .allows(reading, index_of(option));
   }
 
   const MemoryRegistered* region_with_local_key(std::uint32_t key) const;

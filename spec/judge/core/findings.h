@@ -40,7 +40,9 @@ class ReadingEvidence {
     return true;
   }
   // Whether narrow() would succeed and change nothing.
-  bool is_explained(Reading reading, unsigned fitting) const { return (fitting | ruled_out_[index_of(reading)]) == 0xff; }
+  bool is_explained(Reading reading, unsigned fitting) const {
+    return (fitting | ruled_out_[index_of(reading)]) == 0xff;
+  }
   // For behaviour that points to an option without ruling out the others.
   void hint(Reading reading, std::size_t option) { hinted_[index_of(reading)] |= 1U << option; }
   // The readings on which the two contradict each other.

@@ -16,9 +16,7 @@ bool is_plausible_correction(const StampedExchange& exchange) {
   return std::min(added(exchange), subtracted(exchange)) <= max_ticks(exchange);
 }
 
-
 }  // namespace
-
 
 bool TimestampRule::fits(const StampedExchange& exchange, PacketKind reply) const {
   const Stamp& request = exchange.request;

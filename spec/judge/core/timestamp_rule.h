@@ -6,7 +6,6 @@
 
 namespace mrcheck {
 
-
 // The timestamps of a request and its reply, and the time between the two frames.
 struct StampedExchange {
   Stamp request;

@@ -10,7 +10,8 @@ namespace mrcheck {
 class ControlKeyMonitor {
  public:
   // `first_key` is shared by all such monitors of the device.
-  ControlKeyMonitor(CheckContext& context, std::optional<std::uint16_t>& first_key) : context_(context), first_key_(first_key) {}
+  ControlKeyMonitor(CheckContext& context, std::optional<std::uint16_t>& first_key)
+      : context_(context), first_key_(first_key) {}
 
   // `connection_key` is the P_Key of the connection's data, if known.
   void on_sent(const SeenFrame& seen, std::optional<std::uint16_t> connection_key) {

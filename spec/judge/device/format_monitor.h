@@ -21,7 +21,7 @@ class FormatMonitor {
     const BthView bth = summary.bth();
     return summary.has_whole_content() && !frame.has(Layer::kSrh) && !frame.has(Layer::kTseth) && bth.tver() == 0 &&
            bth.res() == 0 && frame.udp().checksum() == 0 && summary.udp_length == frame.datagram_size() &&
- summary.udp_length >= frame.overhead() + bth.pad() && summary.udp_length % 4 == 0;
+           summary.udp_length >= frame.overhead() + bth.pad() && summary.udp_length % 4 == 0;
   }
   // What on_sent() comes to for it, in a capture whose classes are not known.
   void on_plain_write() {

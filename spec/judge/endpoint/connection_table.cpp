@@ -35,7 +35,8 @@ HostMonitors& ConnectionTable::monitors_in(Lane& lane, Host& host) {
     if (known == &lane) return *monitors;
   }
   HostMonitors& added =
-      *host.in_lanes.emplace_back(&lane, std::make_unique<HostMonitors>(settings_, findings_, host.first_control_key)).second;
+      *host.in_lanes.emplace_back(&lane, std::make_unique<HostMonitors>(settings_, findings_, host.first_control_key))
+           .second;
   added.context.share(lane.turn, lane.exercised, host.shared_readings);
   added.context.readings = host.shared_readings;
   added.context.excuses_silence = host.context.excuses_silence;

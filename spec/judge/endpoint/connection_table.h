@@ -161,7 +161,6 @@ class ConnectionTable {
   std::vector<SilentResponder> silent_responders() const;
 
  private:
-
   std::vector<const Connection*> busiest_first() const;
 
   HostMonitors& monitors_in(Lane& lane, Host& host);

@@ -22,7 +22,8 @@ struct alignas(kCacheLine) DecodedFrame {
 
 // A decoded frame that owns its bytes.
 struct FrameCopy {
-  explicit FrameCopy(const DecodedFrame& frame) : decoded(frame), bytes(frame.view.bytes().begin(), frame.view.bytes().end()) {
+  explicit FrameCopy(const DecodedFrame& frame)
+      : decoded(frame), bytes(frame.view.bytes().begin(), frame.view.bytes().end()) {
     decoded.view.move_to(bytes);
   }
   FrameCopy(const FrameCopy&) = delete;

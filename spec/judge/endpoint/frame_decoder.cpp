@@ -13,12 +13,22 @@ namespace {
 Bytes deciding_bits(const FrameView& frame) {
   static const std::vector<Field> kVarying = [] {
     std::vector<Field> fields;
-    for (const char* name :
-         {"eth.dst", "eth.src", "vlan.priority", "vlan.drop_eligible", "vlan.id", "outer_ip.dscp", "outer_ip.ecn",
-          "outer_ip.flow_label", "outer_ip.ttl", "outer_ip.src_high", "outer_ip.src_low", "outer_ip.dst_high",
-          "outer_ip.dst_low", "ip.dscp", "ip.ecn", "ip.flow_label", "ip.ttl", "ip.id", "ip.checksum", "ip.src",
-          "ip.dst", "ip.src_high", "ip.src_low", "ip.dst_high", "ip.dst_low", "udp.sport", "bth.p_key", "bth.var_res",
-          "bth.dqp", "bth.a", "bth.rtx", "bth.psn"})
+    for (const char* name : {"eth.dst",          "eth.src",
+                             "vlan.priority",    "vlan.drop_eligible",
+                             "vlan.id",          "outer_ip.dscp",
+                             "outer_ip.ecn",     "outer_ip.flow_label",
+                             "outer_ip.ttl",     "outer_ip.src_high",
+                             "outer_ip.src_low", "outer_ip.dst_high",
+                             "outer_ip.dst_low", "ip.dscp",
+                             "ip.ecn",           "ip.flow_label",
+                             "ip.ttl",           "ip.id",
+                             "ip.checksum",      "ip.src",
+                             "ip.dst",           "ip.src_high",
+                             "ip.src_low",       "ip.dst_high",
+                             "ip.dst_low",       "udp.sport",
+                             "bth.p_key",        "bth.var_res",
+                             "bth.dqp",          "bth.a",
+                             "bth.rtx",          "bth.psn"})
       fields.push_back(Field::named(name));
     return fields;
   }();
@@ -26,7 +36,8 @@ Bytes deciding_bits(const FrameView& frame) {
   for (const Field& field : kVarying) {
     if (const FieldLayout* layout = field.layout_in(frame)) layout->store(&mask[frame.offset(field.layer())], 0);
   }
-  if (frame.srh()) std::fill_n(&mask[frame.offset(Layer::kSrh) + Srh::kSize], sizeof(IpAddress) * frame.segment_count(), 0);
+  if (frame.srh())
+    std::fill_n(&mask[frame.offset(Layer::kSrh) + Srh::kSize], sizeof(IpAddress) * frame.segment_count(), 0);
   return mask;
 }
 
@@ -49,7 +60,8 @@ std::optional<FrameDecoder::Shape> FrameDecoder::shape_of(const DecodedFrame& de
   const FrameView& frame = decoded.view;
   const std::optional<IcrcLayout> icrc = frame.protocol() == Protocol::kMrc ? IcrcLayout::of(frame) : std::nullopt;
   if (!icrc || !icrc->is_right_in(frame.bytes().data())) return std::nullopt;
-  Shape shape{.size = frame.bytes().size(), .wire_length = wire_length, .link = link, .icrc = *icrc, .decoded = decoded};
+  Shape shape{
+      .size = frame.bytes().size(), .wire_length = wire_length, .link = link, .icrc = *icrc, .decoded = decoded};
   Bytes mask = deciding_bits(frame);
   for (std::size_t i = 0; i < Shape::kPieces; ++i) {
     const auto first = std::ranges::find_if(mask, [](std::uint8_t bits) { return bits != 0; }) - mask.begin();
@@ -72,7 +84,8 @@ std::optional<FrameDecoder::Shape> FrameDecoder::shape_of(const DecodedFrame& de
   if (const std::optional<Shape> other = shape_of(decoded, wire_length, link)) shape = *other;
 }
 
-[[gnu::flatten]] void FrameDecoder::decode(ByteSpan captured, std::size_t wire_length, Link link, DecodedFrame& decoded) {
+[[gnu::flatten]] void FrameDecoder::decode(ByteSpan captured, std::size_t wire_length, Link link,
+                                           DecodedFrame& decoded) {
   Shape& shape = shapes_[static_cast<std::uint32_t>(captured.size()) % shapes_.size()];
   if (!shape.fits(captured, wire_length, link) || !shape.icrc.is_right_in(captured.data())) [[unlikely]]
     return decode_in_full(captured, wire_length, link, decoded, shape);

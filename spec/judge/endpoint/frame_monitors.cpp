@@ -31,7 +31,8 @@ void note_write(Connection& connection, const SeenFrame& seen) {
 
 void note_unanswered(Connection& connection, const SeenFrame& seen) {
   UnansweredWrites& unanswered = connection.unanswered;
-  if (asks_for_reply(seen) && (unanswered.count++ == 0 || unanswered.since <= connection.responder_host->last_cut_reply))
+  if (asks_for_reply(seen) &&
+      (unanswered.count++ == 0 || unanswered.since <= connection.responder_host->last_cut_reply))
     unanswered = {1, seen.event.id, seen.time()};
 }
 
@@ -202,8 +203,7 @@ void FrameMonitors::on_feedback(const RoutedFrame& routed, Connection* connectio
   }
   if (routed.judge_sender) {
     check_addressing(routed, connection);
-    if (outward != nullptr)
-      outward->requester->on_own_feedback(seen);
+    if (outward != nullptr) outward->requester->on_own_feedback(seen);
     if (connection != nullptr && seen.frame.kind() != PacketKind::kAck)
       routed.sender.control_key.on_sent(seen, connection->p_key);
     if (connection != nullptr && connection->responder) {

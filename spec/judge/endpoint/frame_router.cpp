@@ -63,7 +63,8 @@ bool FrameRouter::take_arrival(Host& receiver, Time time) const {
   return settings_.timing && previous + settings_.timing->frame_gap <= time;
 }
 
-[[gnu::noinline]] bool FrameRouter::is_paced(const DecodedFrame& decoded, const FrameEvent& event, Host& receiver) const {
+[[gnu::noinline]] bool FrameRouter::is_paced(const DecodedFrame& decoded, const FrameEvent& event,
+                                             Host& receiver) const {
   if (is_devices_own(decoded.view, event)) return false;
   return take_arrival(receiver, event.time) && is_devices_input(decoded.view, event) && !decoded.may_be_repeat &&
          !(in_run_ && device_->paths.may_be_deaf(event.port));
@@ -120,7 +121,8 @@ Connection* FrameRouter::connection_if_ordinary(const DecodedFrame& decoded, Flo
         (!connection->is_surely_bound() || static_cast<std::uint16_t>(connection->responder_qpn) != summary.other_qpn))
       return nullptr;
   }
-  if (connection == nullptr || decoded.icrc.status == IcrcStatus::kBad || table_.timeline().start() == kNever) [[unlikely]]
+  if (connection == nullptr || decoded.icrc.status == IcrcStatus::kBad || table_.timeline().start() == kNever)
+      [[unlikely]]
     return nullptr;
   const Duration silence = time - connection->routed_at;
   if (silence >= ordinary_silence_) [[unlikely]]
@@ -133,8 +135,12 @@ Connection* FrameRouter::connection_if_ordinary(const DecodedFrame& decoded, Flo
 [[gnu::noinline]] void FrameRouter::route_now(const DecodedFrame& decoded, const FrameEvent& event, Flow& flow) {
   const FrameView& frame = decoded.view;
   const bool own = is_devices_own(frame, event);
-  const Ends ends{flow, in_run_ && own ? *device_ : *flow.sender, *flow.receiver, !own && is_devices_input(frame, event)};
-  SeenFrame seen{.frame = frame, .summary = decoded.summary, .event = event, .paced = settings_.timing && is_paced(decoded, event, ends.receiver)};
+  const Ends ends{flow, in_run_ && own ? *device_ : *flow.sender, *flow.receiver,
+                  !own && is_devices_input(frame, event)};
+  SeenFrame seen{.frame = frame,
+                 .summary = decoded.summary,
+                 .event = event,
+                 .paced = settings_.timing && is_paced(decoded, event, ends.receiver)};
   const RoutedFrame routed{seen, decoded, ends.sender, own, own || settings_.capture_point == CapturePoint::kAnywhere};
   if (!monitors_.check_integrity(routed)) return;
   if (routed.judge_sender) {
@@ -164,8 +170,9 @@ Connection* FrameRouter::connection_if_ordinary(const DecodedFrame& decoded, Flo
     case PacketKind::kAck:
       if (!seen.intact || !frame.has_all_headers()) break;
       connection = connection_of_feedback(seen, ends);
-      monitors_.on_feedback(routed, connection,
-                            in_run_ && own ? table_.by_responder_qpn(ends.sender, ends.receiver, decoded.summary.qpn) : nullptr);
+      monitors_.on_feedback(
+          routed, connection,
+          in_run_ && own ? table_.by_responder_qpn(ends.sender, ends.receiver, decoded.summary.qpn) : nullptr);
       break;
     default:
       connection = connection_of_request(routed, ends);
@@ -195,9 +202,9 @@ Connection* FrameRouter::connection_of_request(const RoutedFrame& routed, const 
   if (in_run_) {
     Connection* connection = table_.by_responder_qpn(ends.sender, ends.receiver, bth.dqp());
     if (connection == nullptr && routed.judge_sender) {
-      ends.sender.context.breach(
-          seen.frame.kind() == PacketKind::kProbe ? Req::WIRE_16 : Req::CONN_01, seen.at("bth.dqp"),
-          "the request goes to QP {:#x} at {}, which no QP is connected to", bth.dqp(), seen.frame.destination());
+      ends.sender.context.breach(seen.frame.kind() == PacketKind::kProbe ? Req::WIRE_16 : Req::CONN_01,
+                                 seen.at("bth.dqp"), "the request goes to QP {:#x} at {}, which no QP is connected to",
+                                 bth.dqp(), seen.frame.destination());
     }
     return connection;
   }
@@ -253,8 +260,8 @@ Connection* FrameRouter::connection_of_feedback(const SeenFrame& seen, const End
 }
 
 // `known` has the requester's QP number so far.
-[[gnu::noinline]] Connection* FrameRouter::bind_feedback(const SeenFrame& seen, const Ends& ends, std::uint16_t responder,
-                                                         Connection* known) {
+[[gnu::noinline]] Connection* FrameRouter::bind_feedback(const SeenFrame& seen, const Ends& ends,
+                                                         std::uint16_t responder, Connection* known) {
   Connection* first = table_.by_short_responder_qpn(ends.receiver, ends.sender, responder);
   if (first == nullptr) return known;
   ends.sender.context.await_turn();

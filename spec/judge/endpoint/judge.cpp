@@ -20,7 +20,8 @@ class Judge::Router {
     if (!first_port_) first_port_ = event.port;
     several_ports = several_ports || event.port != *first_port_;
     release_until(event.time);
-    if (several_ports && settings.port_skew > 0ns && frames.is_devices_own(frame.view, event)) return hold(event, frame);
+    if (several_ports && settings.port_skew > 0ns && frames.is_devices_own(frame.view, event))
+      return hold(event, frame);
     route(event, frame);
   }
 

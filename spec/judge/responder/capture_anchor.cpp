@@ -31,9 +31,7 @@ void CaptureAnchor::try_at_start(const SackReport& report) {
 [[gnu::noinline]] void CaptureAnchor::try_first(const SackReport& report) {
   constexpr std::int64_t kSmallestPacket = 84;
   constexpr Seq kMaxPackets = 64;
-  if (model_.anchored() || model_.highest() - model_.lowest() >= kMaxPackets ||
-      model_.duplicate_bytes() != 0)
-    return;
+  if (model_.anchored() || model_.highest() - model_.lowest() >= kMaxPackets || model_.duplicate_bytes() != 0) return;
   std::int64_t total = 0;
   std::uint64_t shown = 0;
   for (Seq seq = model_.lowest(); seq <= model_.highest(); ++seq) {

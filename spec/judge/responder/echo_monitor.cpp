@@ -244,13 +244,14 @@ const Arrival* EchoMonitor::on_nack(const SeenFrame& seen, Seq seq) {
   if (candidates_.empty() && !has_seen_every_cause(seen) && !echoes_a_trim) return nullptr;
   if (!model_.knows_every_copy(seq, seen.frame.bth().rtx() != 0) && (!context_.in_run() || candidates_.empty()))
     return nullptr;
-  has_refused_unknown_ = !context_.check(Req::NACK_02, !candidates_.empty() || reason == nack_reason::kUnexpectedEvent,
-                 seen.at("neth.nack_psn"), "nack_psn is {}, but no such packet has arrived", Psn(seq));
+  has_refused_unknown_ =
+      !context_.check(Req::NACK_02, !candidates_.empty() || reason == nack_reason::kUnexpectedEvent,
+                      seen.at("neth.nack_psn"), "nack_psn is {}, but no such packet has arrived", Psn(seq));
   if (candidates_.empty()) return nullptr;
   if (const Arrival* real = find_other_cause(seen.frame.neth().entropy(), false)) {
     if (real->is_probe()) return nullptr;
     has_refused_unknown_ = true;
- context_.breach(Req::NACK_02, seen.at("neth.nack_psn"), "nack_psn is {}, but the NACK answers PSN {} in {}",
+    context_.breach(Req::NACK_02, seen.at("neth.nack_psn"), "nack_psn is {}, but the NACK answers PSN {} in {}",
                     Psn(seq), Psn(real->seq), real->frame);
     return nullptr;
   }

@@ -109,7 +109,8 @@ const Arrival& ReceiveModel::add(Arrival& arrival, Time must_act_by) {
 }
 
 bool ReceiveModel::awaits(Seq seq) const {
-  if (!has_cack_ || !anchored() || seq <= proven_cack_ || seq > proven_cack_ + kMaxWindow || !near_misses_.empty()) return false;
+  if (!has_cack_ || !anchored() || seq <= proven_cack_ || seq > proven_cack_ + kMaxWindow || !near_misses_.empty())
+    return false;
   return seq >= slots_.end() || (slots_.at(seq).arrivals == 0 && !slots_.at(seq).may_be_held());
 }
 
@@ -128,7 +129,6 @@ const Arrival& ReceiveModel::add_first_copy(const SeenFrame& seen, Seq seq) {
   advance_over(seq);
   return arrival;
 }
-
 
 void ReceiveModel::count_copy(Slot& entry, const Arrival& arrival, Time must_act_by) {
   if (!entry.may_be_held()) {

@@ -62,7 +62,8 @@ struct Arrival {
 void describe_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context);
 // Works out from a request's content what the responder has to do with it (§6.3.1, Table 6-14). `attributes` is null in
 // a capture, where keys, bounds and the PMTU are unknown.
-void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes);
+void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context,
+                      const QpAttributes* attributes);
 // Of a write in a capture that is intact and has its whole content: whether classify_request() would leave it new.
 bool is_valid_write(const SeenFrame& seen);
 

@@ -131,7 +131,8 @@ void ReplyMonitor::on_sack(const SeenFrame& seen, const SackReport& report, cons
   if (!waiting_.empty() && !ended_) promote_waiting(seen.time());
 }
 
-[[gnu::noinline]] void ReplyMonitor::settle_by_sack(const SeenFrame& seen, const SackReport& report, const Arrival* cause) {
+[[gnu::noinline]] void ReplyMonitor::settle_by_sack(const SeenFrame& seen, const SackReport& report,
+                                                    const Arrival* cause) {
   if (cause != nullptr) expire(cause->time);
   const auto probe = best_match(seen.time(), [&](const OwedReply& reply) {
     return reply.owed == Owed::kProbeReply && seen.frame.seth().pr() != 0 &&

@@ -102,7 +102,8 @@ bool is_valid_write(const SeenFrame& seen) {
   return passes_header_validation(seen, nullptr) && lengths_agree(seen) && !size_fault(seen.summary.content, nullptr);
 }
 
-void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context, const QpAttributes* attributes) {
+void classify_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context,
+                      const QpAttributes* attributes) {
   const FrameView& frame = seen.frame;
   const BthView bth = seen.summary.bth();
   const auto& dscp = context.settings().dscp;

@@ -123,7 +123,8 @@ void SwitchCaptureJudge::count_unpaired(const SeenPacket& unpaired_frame) {
 }
 
 // Takes what comes from that turn on out of the two lists, for the next window.
-void SwitchCaptureJudge::hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired, TurnNumber from) {
+void SwitchCaptureJudge::hold_again(std::vector<Transit>& transits, std::vector<SeenPacket>& unpaired,
+                                    TurnNumber from) {
   const auto first = std::ranges::lower_bound(transits, from, {}, [](const Transit& one) { return one.in.turn; });
   for (Transit& transit : std::span(first, transits.end())) {
     for (std::optional<SeenPacket>* seen : {&transit.out, &transit.duplicate, &transit.error}) {

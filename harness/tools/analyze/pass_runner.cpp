@@ -15,7 +15,11 @@
 namespace mrcheck {
 namespace {
 
-std::size_t TUNE(const char* name, std::size_t usual) { return getenv(name) != nullptr ? atol(getenv(name)) : usual; }
+// One thread does best with a part that stays in its cache. Several do best if they seldom hand over.
+constexpr std::size_t kPartFramesAlone = 2048;
+constexpr std::size_t kPartFramesTogether = 8192;
+constexpr std::size_t kSmallestPart = std::size_t{64} << 10;
+constexpr std::size_t kLargestPart = std::size_t{4} << 20;
 
 // For the frames that all the threads work on at one time.
 constexpr std::size_t kMemoryForFrames = std::size_t{96} << 20;
@@ -105,10 +109,9 @@ class PassRunner {
   // Up to the first record that is not plain. False if the work has ended.
   bool read_side_by_side() {
     const std::size_t frame_size = progress_.bytes / progress_.frames + 16;
-    const std::size_t frames = std::min(workers_.size() == 1 ? TUNE("F1", 2048) : TUNE("F2", 8192),
+    const std::size_t frames = std::min(workers_.size() == 1 ? kPartFramesAlone : kPartFramesTogether,
                                         kMemoryForFrames / workers_.size() / (frame_size + 2 * kMemoryForEachFrame));
-    const std::size_t bytes =
-        std::bit_floor(std::clamp<std::size_t>(frames * frame_size, 1 << 16, TUNE("MB", 4) << 20));
+    const std::size_t bytes = std::bit_floor(std::clamp(frames * frame_size, kSmallestPart, kLargestPart));
     // The frames may get shorter. If they get much shorter, the part ends early, and the sizes are worked out anew.
     const std::size_t max_frames = 2 * bytes / frame_size + 64;
     const std::unique_ptr<FileSplitter> splitter = source_.split();

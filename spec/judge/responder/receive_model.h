@@ -36,16 +36,16 @@ struct Arrival {
   bool ack_request = false;
   bool rtx = false;
   bool marked = false;
-  bool last_hop = false;
-  bool continues_message = false;
-  bool ends_message = false;
-  bool empty = false;    // a write of no bytes
-  bool wrapped = false;  // in SRv6
-  bool out_of_order = false;
+  bool last_hop : 1 = false;
+  bool continues_message : 1 = false;
+  bool ends_message : 1 = false;
+  bool empty : 1 = false;    // a write of no bytes
+  bool wrapped : 1 = false;  // in SRv6
+  bool out_of_order : 1 = false;
   // A First packet that fits its region, though its message does not. It may be taken or refused.
-  bool message_overruns = false;
+  bool message_overruns : 1 = false;
   // The device may not ignore it: it was paced, and is not near the edge of a window that we cannot see.
-  bool must_handle = false;
+  bool must_handle : 1 = false;
 
   bool is_new() const { return request_class == RequestClass::kNew; }
   bool is_duplicate() const { return request_class == RequestClass::kDuplicate; }
@@ -57,6 +57,9 @@ struct Arrival {
   // The requirement that the device breaks if it executes a request that is not new, or fails because of one.
   Req rule_if_acted_on() const { return is_trimmed() ? Req::TRIM_01 : rule; }
 };
+
+// These and the slots are most of the memory of a capture with many connections.
+static_assert(sizeof(Arrival) <= 64);
 
 // Fills in a blank Arrival, as if the request were new and valid.
 void describe_request(Arrival& arrival, const SeenFrame& seen, const CheckContext& context);
@@ -125,10 +128,10 @@ class ReceiveModel {
     std::uint32_t bytes = 0;
     std::uint16_t copies = 0;  // that the device could accept and has not refused
     std::uint8_t arrivals = 0;
-    bool saw_original = false;
-    bool continues_message = false;
-    bool ends_message = false;
-    bool out_of_order = false;
+    bool saw_original : 1 = false;
+    bool continues_message : 1 = false;
+    bool ends_message : 1 = false;
+    bool out_of_order : 1 = false;
 
     bool may_be_held() const { return copies > 0 || proven != kNever; }
   };

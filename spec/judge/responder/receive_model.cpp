@@ -199,12 +199,12 @@ void ReceiveModel::prove_through(Seq cack, Time time) {
   retired_proven_ = retired;
   slots_.forget_below(floor);
   log_.forget_below(log_.end_of_run(log_.begin(), [floor](const Arrival& old) { return old.seq < floor; }));
+  advance();
   // What the next SACKs will retire.
   constexpr Seq kUsualStep = 8;
   if (log_.empty()) return;
   slots_.prefetch(floor + kUsualStep, kUsualStep);
   log_.prefetch(log_.begin() + kUsualStep, kUsualStep);
-  advance();
 }
 
 void ReceiveModel::prove(Seq seq, Time time) {

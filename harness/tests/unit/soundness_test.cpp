@@ -88,12 +88,16 @@ class Captures : public kit::LabTest {
     return conversation;
   }
 
-  // A random schedule against the reference device or one of its legal variants.
-  Conversation legal_conversation(std::uint64_t seed) {
+  // The reference device or one of its legal variants.
+  static std::string legal_device(std::uint64_t seed) {
     const std::size_t variant = scramble(seed) % (2 * reference_variants().size());
-    const std::string name = variant < reference_variants().size()
-                                 ? fmt::format("reference:{}", reference_variants()[variant].name)
-                                 : "reference";
+    if (variant >= reference_variants().size()) return "reference";
+    return fmt::format("reference:{}", reference_variants()[variant].name);
+  }
+
+  // A random schedule against that device.
+  Conversation legal_conversation(std::uint64_t seed) {
+    const std::string name = legal_device(seed);
     const std::string text = to_yaml(random_schedule(seed, load_device(name).claims));
     return record(read_test("random", "random.yaml", text).cases.front(), name);
   }
@@ -104,7 +108,7 @@ class Captures : public kit::LabTest {
     const char* asked = std::getenv("MRCHECK_ROUNDS");
     const std::uint64_t rounds = asked != nullptr ? std::stoull(asked) : kSanitized ? 4 : 200;
     for (std::uint64_t seed = 1; seed <= rounds; ++seed) {
-      SCOPED_TRACE(fmt::format("seed {}", seed));
+      SCOPED_TRACE(fmt::format("seed {}, {}", seed, legal_device(seed)));
       Random random(seed);
       property(legal_conversation(seed), random);
     }

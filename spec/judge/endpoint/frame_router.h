@@ -14,8 +14,8 @@ namespace mrcheck {
 // Finds the hosts and the connection that each frame belongs to, and hands it to their monitors.
 class FrameRouter {
  public:
-  FrameRouter(const JudgeSettings& settings, Findings& findings, ConnectionTable& table, FrameMonitors& monitors)
-      : settings_(settings), findings_(findings), table_(table), monitors_(monitors) {}
+  FrameRouter(const JudgeSettings& settings, ConnectionTable& table, FrameMonitors& monitors)
+      : settings_(settings), table_(table), monitors_(monitors) {}
 
   // In a run, the one device.
   void set_device(Host& device) {
@@ -58,7 +58,6 @@ class FrameRouter {
   void give_judges(Connection& connection, const RoutedFrame& routed, const Ends& ends);
 
   const JudgeSettings& settings_;
-  Findings& findings_;
   ConnectionTable& table_;
   FrameMonitors& monitors_;
   Host* device_ = nullptr;

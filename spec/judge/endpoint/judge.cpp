@@ -49,7 +49,7 @@ class Judge::Router {
   Findings findings;
   ConnectionTable table{settings, findings};
   FrameMonitors monitors{settings, findings};
-  FrameRouter frames{settings, findings, table, monitors};
+  FrameRouter frames{settings, table, monitors};
   HostRouter host{findings, table, frames};
   std::unique_ptr<CoverageMeter> meter;
 
